@@ -1,0 +1,118 @@
+"""Letter candidates: Extremal Regions that pass the two-stage cascade (Neumann and Matas, 3.1)."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from edgeread import _native
+from edgeread.arrays import Bytes, Floats, Indices, Mask, Records
+from edgeread.model import MODELS, Model, shipped
+from edgeread.scene import Plane
+
+MIN_HEIGHT, MIN_AREA = 4, 9  # smaller print has no shape left at the plane's resolution
+MIN_LEVELS = 12  # of grey over which a region keeps its box: less is noise
+MAX_ASPECT = 14  # wide enough for a word whose letters have run together
+STAGE2_FEATURES = _native.REGION_FEATURES + _native.OUTLINE_FEATURES
+_STROKE, _SHARPNESS, _INK = map(STAGE2_FEATURES.index, ("stroke", "sharpness", "ink"))
+
+
+class Letters(NamedTuple):
+    """Regions that may be letters or runs of joined letters, in their plane's pixels."""
+
+    regions: Records
+    boxes: Floats  # left, top, right, bottom
+    features: Floats  # STAGE2_FEATURES
+    scores: Floats
+
+    @classmethod
+    def describe(cls, pixels: Bytes, regions: Records, features: Floats, scores: Floats) -> "Letters":
+        outline = _native.outline_features(pixels, regions)
+        return cls(regions, boxes_of(regions), np.concatenate([features, outline], 1), scores)
+
+    def take(self, chosen: Indices | Mask) -> "Letters":
+        regions, boxes, features, scores = self
+        return Letters(regions[chosen], boxes[chosen], features[chosen], scores[chosen])
+
+    @property
+    def sizes(self) -> Floats:
+        return self.boxes[:, 2:] - self.boxes[:, :2]
+
+    @property
+    def centres(self) -> Floats:
+        return (self.boxes[:, 2:] + self.boxes[:, :2]) / 2
+
+    @property
+    def print_style(self) -> Floats:
+        """Stroke width in pixels, edge sharpness and grey level: what a line's letters share."""
+        stroke = self.features[:, _STROKE] * self.sizes[:, 1]
+        return np.stack([stroke, self.features[:, _SHARPNESS] + 1, self.features[:, _INK]], 1)
+
+
+def boxes_of(regions: Records) -> Floats:
+    return np.stack([regions[side] for side in ("left", "top", "right", "bottom")], 1).astype("f4")
+
+
+def gated_regions(plane: Plane) -> tuple[Records, Indices, Floats]:
+    """All regions, the indices of those that pass the cheap gates, and their stage-1 features."""
+    regions = _native.find_regions(plane.pixels, plane.view.step, MIN_HEIGHT, MIN_AREA)
+    min_levels = max(MIN_LEVELS, plane.view.step + 1)
+    return regions, *_native.region_features(regions, min_levels, MAX_ASPECT)
+
+
+def peaks(
+    plane: Plane, found: tuple[Records, Indices, Floats], scores: Floats, least: float, drop: float
+) -> Letters:
+    """The gated regions whose scores are local maxima along the inclusion relation."""
+    regions, gated, features = found
+    everywhere = np.zeros(len(regions), np.float32)
+    everywhere[gated] = scores
+    chosen = _native.local_maxima(regions, everywhere, least, drop)
+    rows = features[np.searchsorted(gated, chosen)]
+    return Letters.describe(plane.pixels, regions[chosen], rows, everywhere[chosen])
+
+
+def svm_rows(letters: Letters) -> Floats:
+    """Every feature is a count or a ratio, which an RBF kernel compares best as a logarithm."""
+    return np.log(letters.features + np.float32(0.1))
+
+
+def distinct(letters: Letters) -> Letters:
+    """The best of each set of nested regions with nearly the same box, best first."""
+    letters = letters.take(np.argsort(-letters.scores, kind="stable"))
+    better, worse = _native.points_in_boxes(letters.boxes, letters.centres)
+    light = letters.regions["light"]
+    rivals = (better < worse) & (light[better] == light[worse])
+    better, worse = better[rivals], worse[rivals]
+    a, b, area = letters.boxes[better], letters.boxes[worse], letters.sizes.prod(1)
+    common = (np.minimum(a[:, 2:], b[:, 2:]) - np.maximum(a[:, :2], b[:, :2])).prod(1)
+    same = common > 0.55 * (area[better] + area[worse] - common)
+    return letters.take(_native.survivors(better[same], worse[same], len(letters.scores)))
+
+
+@dataclass(frozen=True)
+class Cascade:
+    """AdaBoost on the incremental descriptors, local maxima, then an RBF SVM."""
+
+    least: float = 0.2  # the paper's p_min
+    drop: float = 0.1  # the paper's delta_min
+    accept: float = 0.15  # low, because lines and their verification judge better than shape alone
+    models: Path = MODELS
+
+    @property
+    def stage1(self) -> Model:
+        return shipped("stage1", _native.REGION_FEATURES, self.models)
+
+    @property
+    def stage2(self) -> Model:
+        return shipped("stage2", STAGE2_FEATURES, self.models)
+
+    def first_stage(self, plane: Plane) -> Letters:
+        found = gated_regions(plane)
+        return peaks(plane, found, self.stage1.probability(found[2]), self.least, self.drop)
+
+    def __call__(self, plane: Plane) -> Letters:
+        letters = self.first_stage(plane)
+        scores = self.stage2.probability(svm_rows(letters))
+        return distinct(letters._replace(scores=scores).take(scores >= self.accept))

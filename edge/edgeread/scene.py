@@ -1,0 +1,135 @@
+"""A picture, the channels and pyramid levels searched in it, and the strips cut from it."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from edgeread import _native, bands
+from edgeread.arrays import Bytes, Floats, Indices
+
+WORKING_PIXELS = 640 * 480  # the overview has at most this many, whatever its shape
+# Linear channels, as 256ths of red, green and blue plus an offset. Strips are cut in these too.
+PROJECTIONS = {
+    "intensity": (77, 150, 29, 0),
+    "red-green": (160, -160, 0, 128 * 256),
+    "blue-yellow": (-80, -80, 160, 128 * 256),
+    "red": (256, 0, 0, 0),
+    "green": (0, 256, 0, 0),
+    "blue": (0, 0, 256, 0),
+}
+_PROJECTIONS = list(PROJECTIONS.values())
+CHANNELS = (*PROJECTIONS, "gradient", "hue", "saturation")
+
+
+@dataclass(frozen=True)
+class View:
+    """One channel at one pyramid level and rotation, and how finely it is thresholded."""
+
+    channel: str = "intensity"
+    zoom: float = 1  # relative to the overview
+    angle: float = 0  # degrees clockwise by which the text that it looks for is turned
+    step: int = 8
+
+
+class Plane(NamedTuple):
+    """A view's pixels, and the map from them to the scene's."""
+
+    view: View
+    pixels: Bytes
+    origin: Floats
+    axes: Floats  # a row for x and a row for y
+
+    def to_scene(self, found: Floats) -> Floats:
+        result = found.copy()
+        for end in (bands.START, bands.END):
+            result[:, end] = self.origin + found[:, end] @ self.axes
+        result[:, 4 : bands.BEND + 1] *= np.hypot(*self.axes[1])
+        channel = CHANNELS.index(self.view.channel)
+        result[:, bands.CHANNEL] = channel if channel < len(PROJECTIONS) else 0
+        return result
+
+
+def gradient(grey: Bytes) -> Bytes:
+    """Eq. 4 of Neumann and Matas: the largest difference from one of the four neighbours."""
+    result = np.zeros_like(grey)
+    for image, out in ((grey, result), (grey.T, result.T)):
+        step = np.maximum(image[1:], image[:-1]) - np.minimum(image[1:], image[:-1])
+        np.maximum(out[1:], step, out=out[1:])
+        np.maximum(out[:-1], step, out=out[:-1])
+    return result
+
+
+def hue(red: Floats, green: Floats, blue: Floats) -> Floats:
+    angle = np.arctan2(math.sqrt(3) * (green - blue), 2 * red - green - blue)
+    return np.asarray(angle % (2 * math.pi) * (255 / (2 * math.pi)))
+
+
+def saturation(red: Floats, green: Floats, blue: Floats) -> Floats:
+    least = np.minimum(np.minimum(red, green), blue)
+    return np.asarray(255 - 255 * (3 * least + 1) / (red + green + blue + 1))
+
+
+class Scene:
+    """Grey or RGB pixels, which are never copied at full size and never changed."""
+
+    def __init__(self, pixels: Bytes) -> None:
+        self.pixels = pixels if pixels.ndim == 3 else pixels[:, :, None]
+        self.height, self.width, colours = self.pixels.shape
+        self.coloured = colours == 3
+        self.scale = min(1.0, math.sqrt(WORKING_PIXELS / (self.height * self.width)))
+        self.overview = self._scaled("intensity", 1)
+
+    def _scaled(self, channel: str, zoom: float) -> Bytes:
+        size = [max(round(n * min(self.scale * zoom, 1)), 1) for n in (self.height, self.width)]
+        if channel == "intensity" and zoom < 1:
+            return _native.scale(self.overview[:, :, None], PROJECTIONS[channel], *size)
+        return _native.scale(self.pixels, PROJECTIONS[channel], *size)
+
+    def _channel(self, channel: str, zoom: float) -> Bytes:
+        if channel == "gradient":
+            return gradient(self._channel("intensity", zoom))
+        if channel in ("hue", "saturation"):
+            colours = [self._scaled(c, zoom).astype(np.float32) for c in ("red", "green", "blue")]
+            return (hue if channel == "hue" else saturation)(*colours).astype(np.uint8)
+        return self.overview if (channel, zoom) == ("intensity", 1) else self._scaled(channel, zoom)
+
+    def plane(self, view: View) -> Plane:
+        pixels = self._channel(view.channel, view.zoom)
+        height, width = pixels.shape
+        stretch = np.array([self.width / width, self.height / height], np.float32)
+        if not view.angle:
+            return Plane(view, pixels, np.zeros(2, np.float32), np.diag(stretch))
+        cos, sin = math.cos(math.radians(view.angle)), math.sin(math.radians(view.angle))
+        axes, middle = np.array([[cos, sin], [-sin, cos]]), np.array([width, height]) / 2
+        half = np.maximum((np.abs(axes) @ middle * 2).round(), 1) / 2
+        band = [*(middle - half[0] * axes[0]), *(middle + half[0] * axes[0]), *[2 * half[1]] * 2, 0]
+        out = np.empty((int(2 * half[1]), int(2 * half[0])), np.float32)
+        span = np.array([0]), np.array([out.shape[1]])
+        _native.cut(pixels[:, :, None], _PROJECTIONS[0], np.array([band], "f4"), *span, out, False)
+        origin = (middle - half @ axes) * stretch
+        return Plane(view, (out + 0.5).astype(np.uint8), origin, axes * stretch)
+
+    def cut(
+        self, lines: Floats, rows: int, widths: Indices, gap: int = 0, standard: bool = True
+    ) -> tuple[Floats, Indices]:
+        """The bands as strips side by side, `gap` columns apart, and the first column of each.
+
+        Strips are standardised unless grey levels are asked for. Large print comes from the
+        overview, which is quicker, and the rest from the full image.
+        """
+        firsts = np.cumsum(widths + gap) - widths - gap
+        out = np.zeros((rows, int((widths + gap).sum())), np.float32)
+        channels = lines[:, bands.CHANNEL].astype(np.int64)
+        channels[(channels == 0) & (bands.heights(lines) * self.scale >= 0.9 * rows)] = -1
+        for channel in set(channels.tolist()):
+            chosen = channels == channel
+            image, geometry = self.pixels, np.ascontiguousarray(lines[chosen, : bands.SCORE], "f4")
+            if channel < 0:
+                image = self.overview[:, :, None]
+                across, down = image.shape[1] / self.width, image.shape[0] / self.height
+                geometry *= np.array([across, down] * 2 + [self.scale] * 3, np.float32)
+            projection = _PROJECTIONS[max(channel, 0)]
+            _native.cut(image, projection, geometry, firsts[chosen], widths[chosen], out, standard)
+        return out, firsts

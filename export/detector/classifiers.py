@@ -1,0 +1,108 @@
+"""Train the scikit-learn stages. Each learns from what the stages before it let through."""
+
+import argparse
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from sklearn.metrics import average_precision_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from edgeread import _native, grouping, letters
+from edgeread.arrays import Floats, Mask
+from edgeread.model import MODELS, shipped
+from edgeread.scene import View
+from export import onnx_forms
+from export.detector.samples import Sample, Samples
+from export.detector.truth import UNKNOWN, owners, same_line
+
+Rows = tuple[Floats, Mask]
+
+
+def stage1_rows(sample: Sample, models: Path) -> Rows:
+    regions, gated, features = letters.gated_regions(sample.scene.plane(View()))
+    words = owners(sample, regions[gated])
+    return features[words != UNKNOWN], words[words != UNKNOWN] >= 0
+
+
+def stage2_rows(sample: Sample, models: Path) -> Rows:
+    found = letters.Cascade(models=models).first_stage(sample.scene.plane(View()))
+    words = owners(sample, found.regions)
+    return letters.svm_rows(found)[words != UNKNOWN], words[words != UNKNOWN] >= 0
+
+
+def pair_rows(sample: Sample, models: Path) -> Rows:
+    found = letters.Cascade(models=models)(sample.scene.plane(View()))
+    words, (left, right) = owners(sample, found.regions), grouping.neighbours(found)
+    known = (words[left] != UNKNOWN) & (words[right] != UNKNOWN)
+    left, right = left[known], right[known]
+    return grouping.pair_features(found, left, right), same_line(sample, words[left], words[right])
+
+
+def triplet_rows(sample: Sample, models: Path) -> Rows:
+    found = letters.Cascade(models=models)(sample.scene.plane(View()))
+    words, pairs = owners(sample, found.regions), grouping.Constraints(models=models).pairs(found)
+    known = (words[pairs.left] != UNKNOWN) & (words[pairs.right] != UNKNOWN)
+    good = same_line(sample, words[pairs.left], words[pairs.right])
+    first, second = pairs.triplets()
+    first, second = first[known[first] & known[second]], second[known[first] & known[second]]
+    return grouping.triplet_features(found, pairs, first, second), good[first] & good[second]
+
+
+def _svm(seed: int) -> Any:
+    return make_pipeline(StandardScaler(), onnx_forms.ProbableSvm(cost=4, gamma=0.06))
+
+
+class Recipe(NamedTuple):
+    features: tuple[str, ...]
+    rows: Callable[[Sample, Path], Rows]
+    estimator: Callable[[int], Any]
+    size: int  # of the training set; for the SVM it also sets the number of support vectors
+
+
+RECIPES = {
+    "stage1": Recipe(_native.REGION_FEATURES, stage1_rows, lambda s: onnx_forms.adaboost(16, 4, s), 150_000),
+    "stage2": Recipe(letters.STAGE2_FEATURES, stage2_rows, _svm, 4000),
+    "pair": Recipe(grouping.PAIR_FEATURES, pair_rows, lambda s: onnx_forms.adaboost(20, 4, s), 60_000),
+    "triplet": Recipe(grouping.TRIPLET_FEATURES, triplet_rows, lambda s: onnx_forms.adaboost(16, 3, s), 40_000),
+}  # fmt: skip
+
+
+def gather(recipe: Recipe, samples: Iterable[Sample], models: Path) -> Rows:
+    rows, classes = zip(*(recipe.rows(sample, models) for sample in samples), strict=True)
+    return np.concatenate(rows), np.concatenate(classes)
+
+
+def train(name: str, samples: Samples, scenes: int, seed: int, models: Path) -> None:
+    recipe = RECIPES[name]
+    rows, classes = gather(recipe, samples.draw(seed, scenes, 0.12, name), models)
+    held = len(rows) * 9 // 10  # the last scenes check the fit
+    chosen = np.random.default_rng(seed).permutation(held)[: recipe.size]
+    estimator = recipe.estimator(seed).fit(rows[chosen], classes[chosen])
+    path = models / f"{name}.onnx"
+    onnx_forms.save(onnx_forms.from_sklearn(estimator, rows.shape[1]), path, name, recipe.features)
+    scores = shipped(name, recipe.features, models).probability(rows[held:])
+    quality = average_precision_score(classes[held:], scores)
+    print(f"{path}: {len(rows)} rows, {classes.mean():.0%} text, average precision {quality:.3f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("train", type=Path, help="the folder of public training sets")
+    parser.add_argument("--only", choices=RECIPES, nargs="+", default=list(RECIPES))
+    parser.add_argument("--assets", type=Path, default=Path("build/assets"))
+    parser.add_argument("--models", type=Path, default=MODELS)
+    parser.add_argument("--scenes", type=int, default=900)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    cv2.setNumThreads(0)
+    samples = Samples(options.assets, options.train)
+    for name in options.only:
+        train(name, samples, options.scenes, options.seed + list(RECIPES).index(name), options.models)
+
+
+if __name__ == "__main__":
+    main()

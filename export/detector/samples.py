@@ -1,0 +1,80 @@
+"""Labelled scenes for the detector's stages: synthetic ones, and real photos at several scales."""
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from tqdm import tqdm
+
+from edgeread import bands
+from edgeread.arrays import Floats, Mask
+from edgeread.scene import Scene
+from export.datasets import UNREADABLE, Label, Photo, load_photos
+from export.synth.camera import Backgrounds
+from export.synth.fonts import Catalogue
+from export.synth.phrases import Phrases
+from export.synth.scenes import SceneMaker
+from export.synth.typeset import Typesetter
+
+
+class Sample(NamedTuple):
+    scene: Scene
+    words: Floats  # bands
+    readable: Mask  # an unreadable word is neither a positive nor a negative
+    complete: bool  # whether all text is labelled, so that the rest can serve as negatives
+    ink: Floats | None  # the exact mask of a synthetic scene
+
+
+def label_bands(labels: list[Label]) -> Floats:
+    """Labels as bands that run from left to right."""
+    quads = np.array([label.quad for label in labels], np.float32).reshape(-1, 4, 2)
+    result = np.zeros((len(labels), bands.COLUMNS), np.float32)
+    result[:, bands.START], result[:, bands.END] = quads[:, (0, 3)].mean(1), quads[:, 1:3].mean(1)
+    down = bands.downward(bands.directions(result))[:, None]
+    result[:, bands.HEIGHTS] = np.abs(bands.dot(quads[:, (3, 2)] - quads[:, :2], down)).clip(1)
+    return np.where((result[:, 2] < result[:, 0])[:, None], bands.turned(result), result)
+
+
+def _sample(pixels: np.ndarray, labels: list[Label], complete: bool, ink: Floats | None) -> Sample:
+    readable = np.array([label.text != UNREADABLE for label in labels], bool)
+    return Sample(Scene(pixels), label_bands(labels), readable, complete, ink)
+
+
+def varied(rng: random.Random, photo: Photo, grey: np.ndarray) -> tuple[np.ndarray, list[Label]]:
+    """The photo as another camera might have framed it: nearer or further, and a little turned."""
+    height, width = grey.shape
+    fit = (640 * 480 / (height * width)) ** 0.5
+    zoom = fit * 2 ** rng.uniform(-0.6, 1.0)
+    if zoom < 1:
+        grey = cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    size = min(round(width * zoom), 700), min(round(height * zoom), 438)
+    turn = cv2.getRotationMatrix2D((0, 0), rng.gauss(0, 3), zoom)
+    free = np.array([width, height]) * zoom - size
+    middle = np.array(size) / 2 + free * [rng.uniform(-0.5, 0.5) for _ in range(2)]
+    turn[:, 2] = middle - turn[:, :2] @ (width / 2, height / 2)
+    view = turn / ((min(zoom, 1),) * 2 + (1,))
+    pixels = cv2.warpAffine(grey, view, size, borderMode=cv2.BORDER_REPLICATE)
+    return pixels, [Label(text, cv2.transform(quad[None], turn)[0]) for text, quad in photo.labels]
+
+
+class Samples:
+    def __init__(self, assets: Path, train: Path) -> None:
+        labelled = load_photos(train / "icdar2013") + load_photos(train / "icdar2015")
+        self._photos = [(photo, photo.grey(), True) for photo in labelled]
+        self._photos += [(photo, photo.grey(), False) for photo in load_photos(train / "svt")]
+        typesetter = Typesetter(Catalogue(assets), Phrases(assets))
+        self._maker = SceneMaker(typesetter, Backgrounds(labelled))
+
+    def draw(self, seed: int, count: int, synthetic: float, title: str) -> Iterator[Sample]:
+        """`count` samples, of which the given share is synthetic, with a progress bar."""
+        rng = random.Random(seed)
+        for _ in tqdm(range(count), title, mininterval=1):
+            if rng.random() < synthetic:
+                pixels, labels, ink = self._maker.scene(rng)
+                yield _sample(pixels, labels, True, ink)
+            else:
+                photo, grey, complete = rng.choice(self._photos)
+                yield _sample(*varied(rng, photo, grey), complete, None)

@@ -1,0 +1,150 @@
+"""Train the verifier CNN on the strips of the detector's own candidates."""
+
+import argparse
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+from tqdm import trange
+
+from edgeread import bands, verifier
+from edgeread.arrays import Floats, Indices
+from edgeread.grouping import Chains, Constraints
+from edgeread.letters import Cascade
+from edgeread.model import MODELS
+from edgeread.scene import View
+from export import onnx_forms
+from export.blocks import Block, to_onnx
+from export.detector.samples import Sample, Samples
+from export.optimizer import Optimizer, has_bfloat16
+
+WINDOW, WINDOWS = 64, 40  # a batch: columns of a window, and windows
+
+
+class Network(nn.Module):
+    """Strips (strip, 1, 20, width) to (strip, width / 4, 3): probability, top and bottom."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            Block(1, 16, (4, 4), (2, 2)),
+            Block(16, 32, (3, 3), (2, 2)),
+            Block(32, 32, (3, 3), (2, 1)),
+            Block(32, 64, (3, 1)),
+            *(Block(64, 64, (1, 3), dilation=dilation) for dilation in (1, 2, 1)),
+        )
+        self.head = nn.Linear(64, 3)
+
+    def forward(self, strips: torch.Tensor) -> torch.Tensor:
+        raw = self.head(self.layers(strips).squeeze(2).transpose(1, 2)).float()
+        chance = raw[..., :1] if self.training else raw[..., :1].sigmoid()
+        return torch.cat([chance, raw[..., 1:] / 4 + torch.tensor([0.25, 0.75])], 2)
+
+
+def targets(sample: Sample, views: Floats, widths: Indices) -> Floats:
+    """For each column: 1 for text, 0 for none, and the text's top and bottom. NaN is unknown."""
+    owner, place, last = verifier.column_places(widths)
+    result = np.full((len(owner), 3), np.nan, np.float32)
+    result[:, 0] = 0 if sample.complete else np.nan
+    where = bands.points(views[owner], (place + 0.5) / (last + 1), 0.5)
+    word, column = bands.near(sample.words, where, 1.6)
+    words, own = sample.words[word], views[owner[column]]
+    along = bands.locate(words, where[column])[0]
+    middle = bands.locate(own, bands.points(words, along, 0.5))[1]
+    size = bands.height_at(words, along.clip(0, 1)) / bands.heights(own)
+    beyond = (np.abs(along - 0.5) - 0.5) * bands.lengths(words) / bands.heights(words)
+    parallel = bands.dot(bands.directions(words), bands.directions(own)) > 0.85
+    off = np.abs(middle - 0.5)
+    doubtful = (beyond < 0.2) & (off < 0.22 + size / 4) & (size > 0.2) & (size < 1.5)
+    result[column[doubtful], 0] = np.nan
+    good = (beyond < 0.05) & (off < 0.27) & (size > 0.28) & (size < 1.1) & parallel
+    good = np.flatnonzero(good & sample.readable[word])
+    good = good[np.argsort(-off[good])]  # the nearest word is written last
+    result[column[good]] = np.stack([np.ones_like(size), middle - size / 2, middle + size / 2], 1)[good]
+    text = (result[:, 0] == 1) & (place <= last)
+    index = np.arange(len(text))
+    before = np.maximum.accumulate(np.where(text, index, -99))
+    after = np.minimum.accumulate(np.where(text, index, 10**9)[::-1])[::-1]
+    result[(after - before <= 4) & (index - before <= place) & (after - index <= last - place), 0] = 1
+    result[place > last] = np.nan
+    if sample.ink is None:
+        result[np.random.default_rng(len(text)).random(len(text)) < 0.5, 1:] = np.nan  # loose boxes
+    return result
+
+
+def jittered(rng: np.random.Generator, lines: Floats, amount: float) -> Floats:
+    result, size = lines.copy(), bands.heights(lines)[:, None]
+    result[:, :4] += amount * size * (rng.normal(0, 0.08, (len(lines), 4)) + rng.normal(0, 0.1, size.shape))
+    result[:, bands.HEIGHTS] *= 2 ** rng.normal(-0.08 * amount, 0.2 * amount, size.shape)
+    return result
+
+
+def strips_of(sample: Sample, rng: np.random.Generator, models: Path) -> tuple[Floats, Floats]:
+    """Packed strips of real candidates, and of labelled words as a later round would see them."""
+    plane = sample.scene.plane(View(zoom=0.5 if rng.random() < 0.15 else 1))
+    chains = Chains(least_single=0.45, constraints=Constraints(models=models))
+    found = verifier.unrepeated(plane.to_scene(chains(Cascade(models=models)(plane))))
+    found = jittered(rng, rng.permutation(found)[: 45 if sample.complete else 0], 0.3)
+    words = sample.words[sample.readable & (bands.heights(sample.words) > 5)]
+    inside = np.abs(bands.centres(words) / (sample.scene.width, sample.scene.height) - 0.5) < 0.5
+    words = jittered(rng, rng.permutation(words[inside.all(1)])[:8], 1)
+    lines = np.concatenate([found, words])
+    views = bands.padded(lines, rng.choice([1.2, 1.2, 2, 3], len(lines)), verifier.SURROUND)
+    widths = verifier.strip_widths(views)
+    pixels = sample.scene.cut(views, verifier.ROWS, widths, verifier.GAP)[0]
+    return pixels.astype(np.float16), targets(sample, views, widths)
+
+
+def loss_of(outputs: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
+    known = wanted.isfinite()
+    chance = functional.binary_cross_entropy_with_logits(
+        outputs[..., 0][known[..., 0]], wanted[..., 0][known[..., 0]]
+    )
+    edges = outputs[..., 1:][known[..., 1:]], wanted[..., 1:][known[..., 1:]]
+    return chance + 3 * functional.smooth_l1_loss(*edges, beta=0.02)
+
+
+def fit(pixels: torch.Tensor, wanted: torch.Tensor, steps: int) -> Network:
+    network = Network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimizer, average = Optimizer(network), 0.0
+    views = pixels.unfold(1, WINDOW * verifier.STRIDE, verifier.STRIDE).transpose(0, 1)
+    answers = wanted.unfold(0, WINDOW, 1).transpose(1, 2)
+    for step in (bar := trange(steps, desc="verifier", mininterval=5)):
+        starts = torch.randint(len(views), (WINDOWS,))
+        signs = torch.randint(2, (WINDOWS, 1, 1, 1)) * 2.0 - 1
+        strips = (views[starts][:, None] * signs).contiguous(memory_format=torch.channels_last)
+        with torch.autocast("cpu", enabled=has_bfloat16()):
+            loss = loss_of(network(strips), answers[starts])
+        network.zero_grad()
+        torch.autograd.backward(loss)
+        optimizer.step(0.012 * min(step / 100, 1) * (1 - step / steps))
+        average += (loss.item() - average) / min(step + 1, 200)
+        bar.set_postfix_str(f"loss {average:.3f}", refresh=False)
+    return network  # type: ignore[no-any-return]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("train", type=Path, help="the folder of public training sets")
+    parser.add_argument("--assets", type=Path, default=Path("build/assets"))
+    parser.add_argument("--models", type=Path, default=MODELS)
+    parser.add_argument("--scenes", type=int, default=4000)
+    parser.add_argument("--steps", type=int, default=12000)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    cv2.setNumThreads(0)
+    torch.set_num_threads(1)
+    torch.manual_seed(options.seed)
+    rng = np.random.default_rng(options.seed)
+    samples = Samples(options.assets, options.train).draw(options.seed, options.scenes, 0.35, "strips")
+    pixels, wanted = zip(*(strips_of(s, rng, options.models) for s in samples), strict=True)
+    data = torch.from_numpy(np.concatenate(pixels, 1)), torch.from_numpy(np.concatenate(wanted))
+    model = to_onnx(fit(*data, options.steps), torch.zeros(1, 1, verifier.ROWS, 64), ["columns"])
+    onnx_forms.save(model, options.models / "verifier.onnx", "verifier", verifier.INPUTS)
+
+
+if __name__ == "__main__":
+    main()

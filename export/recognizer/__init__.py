@@ -1,0 +1,1 @@
+"""The line recognizer: its network, batches, training and export."""

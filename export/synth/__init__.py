@@ -1,0 +1,1 @@
+"""Synthetic text: fonts, phrases, typeset lines, strips and whole scenes."""

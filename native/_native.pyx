@@ -1,0 +1,25 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
+# cython: initializedcheck=False
+"""The pipeline's per-pixel and per-region loops. All run without the GIL and never recurse."""
+
+from libc.math cimport ceil, exp, fabs, log, log1p, sqrt
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdlib cimport free, realloc
+from libc.string cimport memset
+
+import numpy as np
+
+
+cdef extern from "bits.h" nogil:
+    uint64_t at_most(const uint8_t *pixels, uint8_t limit)
+    int lowest_bit(uint64_t bits)
+    int count_bits(uint64_t bits)
+
+
+include "buffer.pxi"
+include "resample.pxi"
+include "regions.pxi"
+include "selection.pxi"
+include "outline.pxi"
+include "neighbours.pxi"
+include "decode.pxi"

@@ -1,0 +1,222 @@
+# Scaling and cutting, each fused with the projection of colour onto one channel.
+
+cdef enum:
+    MAX_TAPS = 4
+
+cdef struct Source:
+    const uint8_t *pixels
+    Py_ssize_t row      # strides in bytes; a grey image has a colour stride of 0
+    Py_ssize_t column
+    Py_ssize_t colour
+    int width
+    int height
+    int red             # weights and offset of the projection, in 256ths
+    int green
+    int blue
+    int offset
+
+cdef struct Band:       # a strip of an image along a line of text
+    float x0            # the ends of its middle, in reading order
+    float y0
+    float x1
+    float y1
+    float height0       # its height at each end
+    float height1
+    float bend          # how far its middle bows towards the foot of the text, in pixels
+
+cdef struct Taps:
+    int32_t index[MAX_TAPS]
+    int32_t weight[MAX_TAPS]  # in 256ths
+
+
+cdef Source as_source(const uint8_t[:, :, :] image, projection) except *:
+    if image.shape[2] not in (1, 3) or not image.shape[0] or not image.shape[1]:
+        raise ValueError("the image must have pixels, of one or three colours")
+    red, green, blue, offset = projection
+    return Source(
+        &image[0, 0, 0], image.strides[0], image.strides[1],
+        image.strides[2] if image.shape[2] == 3 else 0,
+        image.shape[1], image.shape[0], red, green, blue, offset,
+    )
+
+
+cdef inline int tap_count(double factor) noexcept nogil:
+    return 2 if factor <= 2.5 else 3 if factor <= 3.5 else MAX_TAPS
+
+
+cdef void place_taps(Taps *taps, int position, double factor, int size) noexcept nogil:
+    """Linear interpolation up to halving; beyond it, equal taps spread over the footprint."""
+    cdef int tap, count = tap_count(factor)
+    cdef double centre = max((position + 0.5) * factor - 0.5, 0.0)
+    for tap in range(count):
+        if factor <= 2:
+            taps.index[tap] = <int>centre + tap
+            taps.weight[tap] = <int>(256 * (centre - <int>centre) + 0.5)
+        else:
+            taps.index[tap] = <int>((position + (tap + 0.5) / count) * factor)
+            taps.weight[tap] = 256 // count
+        taps.index[tap] = min(taps.index[tap], size - 1)
+    taps.weight[0] = 256 - (count - 1) * taps.weight[1]
+
+
+cdef void blend_rows(const Source *source, const Taps *taps, int count, uint16_t *out) noexcept nogil:
+    """The weighted sum of some rows, with the colours interleaved."""
+    cdef Py_ssize_t x, colour, colours = 3 if source.colour else 1, size = colours * source.width
+    cdef const uint8_t *row
+    cdef uint16_t weight
+    cdef int tap
+    memset(out, 0, size * sizeof(uint16_t))
+    for tap in range(count):
+        row, weight = source.pixels + taps.index[tap] * source.row, taps.weight[tap]
+        if not weight:
+            continue
+        if source.column == colours and 0 <= source.colour <= 1:  # the compiler vectorises this
+            for x in range(size):
+                out[x] += weight * row[x]
+        else:
+            for x in range(source.width):
+                for colour in range(colours):
+                    out[colours * x + colour] += weight * row[
+                        x * source.column + colour * source.colour
+                    ]
+
+
+cdef inline void blend_columns(
+    Source source, const uint16_t *row, const Taps *columns, int count, uint8_t *out, int width
+) noexcept nogil:
+    cdef const uint16_t *pixel
+    cdef int x, tap
+    cdef int64_t total
+    for x in range(width):
+        total = <int64_t>source.offset * 65536 + (1 << 23)
+        for tap in range(count):
+            if source.colour:
+                pixel = row + 3 * columns[x].index[tap]
+                total += <int64_t>columns[x].weight[tap] * (
+                    source.red * pixel[0] + source.green * pixel[1] + source.blue * pixel[2]
+                )
+            else:
+                total += <int64_t>columns[x].weight[tap] * row[columns[x].index[tap]] * (
+                    source.red + source.green + source.blue
+                )
+        out[x] = min(max(total >> 24, 0), 255)
+
+
+def scale(const uint8_t[:, :, :] image, projection, int height, int width):
+    """The image at another size, as (red R + green G + blue B + offset) / 256."""
+    cdef Source source = as_source(image, projection)
+    if height < 1 or width < 1:
+        raise ValueError("the size must be positive")
+    result = np.empty((height, width), np.uint8)
+    cdef uint8_t[:, ::1] out = result
+    cdef Buffer row_memory = Buffer(), tap_memory = Buffer()
+    cdef uint16_t *row = <uint16_t *>row_memory.reserve(3 * sizeof(uint16_t) * source.width)
+    cdef Taps *columns = <Taps *>tap_memory.reserve(width * sizeof(Taps))
+    cdef double across = <double>source.width / width, down = <double>source.height / height
+    cdef Taps rows
+    cdef int x, y
+    with nogil:
+        for x in range(width):
+            place_taps(columns + x, x, across, source.width)
+        for y in range(height):
+            place_taps(&rows, y, down, source.height)
+            blend_rows(&source, &rows, tap_count(down), row)
+            if across == 1:  # constant counts let the compiler unroll the common cases
+                blend_columns(source, row, columns, 1, &out[y, 0], width)
+            elif tap_count(across) == 2:
+                blend_columns(source, row, columns, 2, &out[y, 0], width)
+            else:
+                blend_columns(source, row, columns, tap_count(across), &out[y, 0], width)
+    return result
+
+
+cdef inline int projected(const Source *source, int x, int y) noexcept nogil:
+    cdef const uint8_t *pixel = source.pixels + y * source.row + x * source.column
+    if not source.colour:
+        return pixel[0] * (source.red + source.green + source.blue)
+    return (
+        source.red * pixel[0] + source.green * pixel[source.colour]
+        + source.blue * pixel[2 * source.colour]
+    )
+
+
+cdef inline float clamped(float position, int size) noexcept nogil:
+    """Inside the image, whose border repeats outwards. NaN becomes 0."""
+    position = position if position > 0 else <float>0
+    return position if position < <float>(size - 1) else <float>(size - 1)
+
+
+cdef inline float interpolated(const Source *source, float x, float y) noexcept nogil:
+    x, y = clamped(x - <float>0.5, source.width), clamped(y - <float>0.5, source.height)
+    cdef int left = <int>x, top = <int>y
+    cdef int right = min(left + 1, source.width - 1), bottom = min(top + 1, source.height - 1)
+    cdef float a = projected(source, left, top), b = projected(source, right, top)
+    cdef float c = projected(source, left, bottom), d = projected(source, right, bottom)
+    a, c = a + (b - a) * (x - left), c + (d - c) * (x - left)
+    return a + (c - a) * (y - top)
+
+
+cdef void sample_band(Source source, Band band, float[:, ::1] out, int first, int width) noexcept nogil:
+    """Interpolate where the strip has about the image's resolution, and average where it has less."""
+    cdef int rows = out.shape[0], column, row, i, j
+    cdef float dx = band.x1 - band.x0, dy = band.y1 - band.y0
+    cdef float length = max(sqrt(dx * dx + dy * dy), 1e-6)
+    cdef float t, height, lift, x, y, step_x, step_y
+    cdef float factor = max((band.height0 + band.height1) / (2 * rows), length / width)
+    cdef int taps = 1 if not factor > 1.7 else 2 if factor < 3.5 else 3 if factor < 7 else MAX_TAPS
+    cdef float share = 1.0 / (256 * taps * taps)
+    cdef int total
+    for column in range(width):
+        for i in range(taps):
+            t = (column + (i + 0.5) / taps) / width
+            height = band.height0 + t * (band.height1 - band.height0)
+            step_x, step_y = -dy / length * height / (rows * taps), dx / length * height / (rows * taps)
+            lift = (4 * t * (1 - t) * band.bend - height / 2) / length
+            x, y = band.x0 + t * dx - dy * lift + step_x / 2, band.y0 + t * dy + dx * lift + step_y / 2
+            for row in range(rows):
+                if taps == 1:
+                    out[row, first + column] = share * interpolated(
+                        &source, x + row * step_x, y + row * step_y
+                    )
+                    continue
+                total = 0
+                for j in range(row * taps, (row + 1) * taps):
+                    total += projected(
+                        &source,
+                        <int>clamped(x + j * step_x, source.width),
+                        <int>clamped(y + j * step_y, source.height),
+                    )
+                out[row, first + column] = share * total + (out[row, first + column] if i else 0)
+
+
+cdef void standardise(float[:, ::1] out, int first, int width) noexcept nogil:
+    """Zero mean and about unit spread; the 9 keeps the noise of a flat strip small."""
+    cdef double total = 0, squares = 0, count = out.shape[0] * width
+    cdef int row, column
+    for row in range(out.shape[0]):
+        for column in range(first, first + width):
+            total += out[row, column]
+            squares += out[row, column] * out[row, column]
+    cdef float mean = total / count, gain = 1 / sqrt(max(squares / count - mean * mean, 0.0) + 9)
+    for row in range(out.shape[0]):
+        for column in range(first, first + width):
+            out[row, column] = (out[row, column] - mean) * gain
+
+
+def cut(
+    const uint8_t[:, :, :] image, projection, const float[:, ::1] bands,
+    const int64_t[::1] firsts, const int64_t[::1] widths, float[:, ::1] out, bint standard,
+):
+    """Fill columns first to first + width of `out` with each band, standardised or as grey levels."""
+    cdef Source source = as_source(image, projection)
+    cdef Py_ssize_t index, count = bands.shape[0]
+    if bands.shape[1] != 7 or firsts.shape[0] != count or widths.shape[0] != count:
+        raise ValueError("each band needs seven numbers, a first column and a width")
+    with nogil:
+        for index in range(count):
+            if firsts[index] < 0 or not 0 < widths[index] <= out.shape[1] - firsts[index]:
+                with gil:
+                    raise ValueError("a strip lies outside the output")
+            sample_band(source, (<Band *>&bands[index, 0])[0], out, firsts[index], widths[index])
+            if standard:
+                standardise(out, firsts[index], widths[index])
