@@ -1,0 +1,213 @@
+"""Words to lines, blocks and reading order. All is worked out in a frame where the text is level."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from edgeread import _native
+from edgeread.results import Block, Line, Word, enclosing
+
+COLUMN_GAP = 1.8  # in text heights: a wider gap inside a line may be a gutter
+ROW_GAP = 3.0  # lone pieces of a row that are nearer than this are one line
+LINE_GAP = 1.15  # lines that are nearer than this, one under the other, share a block
+SIZE_RATIO = 1.75  # unless their print differs by more than this
+PRICE = re.compile(r"[$£€¥] ?\d[\d.,]*|\d+[.,]\d\d ?[$£€¥]?|\d+ ?[€p]")
+
+
+@dataclass
+class Piece:
+    """Words in a row, and their extent in the level frame."""
+
+    words: list[Word]
+    left: float
+    top: float
+    right: float
+    bottom: float
+    size: float  # of the print
+
+    def absorb(self, other: "Piece") -> None:
+        self.words += other.words
+        self.left, self.right = min(self.left, other.left), max(self.right, other.right)
+        self.top, self.bottom = min(self.top, other.top), max(self.bottom, other.bottom)
+        self.size = max(self.size, other.size)
+
+    def level_with(self, other: "Piece") -> bool:
+        shared = min(self.bottom, other.bottom) - max(self.top, other.top)
+        return shared > 0.6 * min(self.bottom - self.top, other.bottom - other.top)
+
+    def like(self, other: "Piece") -> bool:
+        return 1 / SIZE_RATIO < self.size / other.size < SIZE_RATIO
+
+
+def direction(words: Sequence[Word]) -> float:
+    """The angle at which the words run, in degrees clockwise; long words count for more."""
+    across = sum(word.box[1][0] - word.box[0][0] + word.box[2][0] - word.box[3][0] for word in words)
+    down = sum(word.box[1][1] - word.box[0][1] + word.box[2][1] - word.box[3][1] for word in words)
+    angle = round(math.degrees(math.atan2(down, across)), 1) + 0.0
+    return 180.0 if angle == -180 else angle
+
+
+def _pieces(words: Sequence[Word], angle: float) -> Iterator[Piece]:
+    """A line that was read as one, broken at its wide gaps."""
+    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+    current = None
+    for word in words:
+        us, vs = [x * cos + y * sin for x, y in word.box], [y * cos - x * sin for x, y in word.box]
+        size = max(math.dist(word.box[0], word.box[3]), 1)
+        middle = sum(vs) / 4
+        piece = Piece([word], min(us), middle - size / 2, max(us), middle + size / 2, size)
+        if current and piece.left - current.right < COLUMN_GAP * max(current.size, size):
+            current.absorb(piece)
+            continue
+        if current:
+            yield current
+        current = piece
+    if current:
+        yield current
+
+
+def _nearby(pieces: list[Piece]) -> Iterator[tuple[int, int]]:
+    """Pairs in which the second's middle is level with the first or a little below it."""
+    boxes = [(0, p.top - p.size, 0, p.bottom + 3 * p.size) for p in pieces]
+    middles = [(0, (p.top + p.bottom) / 2) for p in pieces]
+    pairs = _native.points_in_boxes(np.array(boxes, np.float32), np.array(middles, np.float32))
+    return ((a, b) for a, b in zip(*(side.tolist() for side in pairs), strict=True) if a != b)
+
+
+def _stacked(upper: Piece, lower: Piece) -> bool:
+    overlap = min(upper.right, lower.right) - max(upper.left, lower.left)
+    gap = lower.top - upper.bottom
+    near = lower.top > upper.top and gap < LINE_GAP * max(upper.size, lower.size)
+    return near and overlap > 0 and upper.like(lower) and not upper.level_with(lower)
+
+
+def _is_price(piece: Piece) -> bool:
+    return len(piece.words) < 3 and bool(PRICE.fullmatch(" ".join(w.text for w in piece.words)))
+
+
+def _join_prices(pieces: list[Piece]) -> list[Piece]:
+    """Put each price of a list on the line of the nearest words to its left, however far."""
+    prices = {index for index, piece in enumerate(pieces) if _is_price(piece)}
+    dishes: dict[int, int] = {}
+    for a, b in _nearby(pieces) if prices else ():
+        dish, price = pieces[a], pieces[b]
+        if b in prices and dish.right <= price.left and dish.level_with(price) and dish.like(price):
+            dishes[b] = max(dishes.get(b, a), a, key=lambda index: pieces[index].right)
+    for b in sorted(dishes, key=lambda index: -pieces[index].left):
+        pieces[dishes[b]].absorb(pieces[b])
+    return [piece for index, piece in enumerate(pieces) if index not in dishes]
+
+
+def _blocks(pieces: list[Piece]) -> list[list[Piece]]:
+    pairs = list(_nearby(pieces))
+    stacks = [(a, b) for a, b in pairs if _stacked(pieces[a], pieces[b])]
+    # A piece with lines over or under it belongs to a column, unless it has only one of each kind.
+    below: defaultdict[int, list[int]] = defaultdict(list)
+    for a, b in stacks:
+        below[a].append(b)
+    headings = {a for a, under in below.items() if _heads_columns(pieces, under, below)}
+    links = [(a, b) for a, b in stacks if a not in headings]
+    stacked = {index for link in links for index in link}
+    for a, b in pairs:
+        first, second = pieces[a], pieces[b]
+        reach = 0.9 if a in stacked and b in stacked else ROW_GAP
+        near = first.left < second.left < first.right + reach * max(first.size, second.size)
+        if near and first.level_with(second) and first.like(second):
+            links.append((a, b))
+    ends = np.array(links, np.int64).reshape(-1, 2).T.copy()
+    blocks = defaultdict(list)
+    for label, piece in zip(_native.groups(ends[0], ends[1], len(pieces)), pieces, strict=True):
+        blocks[label].append(piece)
+    return list(blocks.values())
+
+
+def _heads_columns(pieces: list[Piece], under: list[int], below: dict[int, list[int]]) -> bool:
+    """Whether the pieces under a line start separate stacks, which that line must not join."""
+    stacks = [set(below[index]) for index in under if below.get(index)]
+    return len(stacks) > 1 and sum(map(len, stacks)) == len(set().union(*stacks)) and all(
+        pieces[under[0]].level_with(pieces[index]) for index in under
+    )
+
+
+def _lines(block: list[Piece]) -> Iterator[Line]:
+    rows: list[list[Piece]] = []
+    for piece in sorted(block, key=lambda p: p.top + p.bottom):
+        if rows and all(
+            other.level_with(piece) and min(other.right, piece.right) - max(other.left, piece.left) < piece.size
+            for other in rows[-1]
+        ):
+            rows[-1].append(piece)
+        else:
+            rows.append([piece])
+    for row in rows:
+        words = tuple(word for piece in sorted(row, key=lambda p: p.left) for word in piece.words)
+        angle = direction(words)
+        yield Line(words, enclosing((word.box for word in words), angle), angle)
+
+
+Extent = tuple[float, float, float, float, int]  # a block's left, top, right, bottom and index
+
+
+def _split(extents: list[Extent], axis: int) -> list[list[Extent]]:
+    """The groups that clear gaps along an axis separate."""
+    groups: list[list[Extent]] = []
+    reached = -math.inf
+    for extent in sorted(extents, key=lambda e: e[axis]):
+        if extent[axis] >= reached:
+            groups.append([])
+        groups[-1].append(extent)
+        reached = max(reached, extent[axis + 2])
+    return groups
+
+
+def _sections(extents: list[Extent]) -> list[list[Extent]]:
+    """Horizontal slabs, with those that continue the columns of the one above put back together."""
+    sections: list[list[Extent]] = []
+    columns = 0
+    for slab in _split(extents, 1):
+        if columns > 1 and len(_split(sections[-1] + slab, 0)) == columns:
+            sections[-1] += slab
+        else:
+            sections.append(slab)
+            columns = len(_split(slab, 0))
+    return sections
+
+
+def _reading_order(extents: list[Extent]) -> Iterator[int]:
+    """Cut down the page where possible and otherwise across it, until single blocks are left."""
+    waiting = [extents]
+    while waiting:
+        group = waiting.pop()
+        parts = _sections(group)
+        if len(parts) == 1:
+            parts = _split(group, 0)
+        if len(parts) == 1:
+            yield from (extent[4] for extent in sorted(group, key=lambda e: e[1]))
+        else:
+            waiting += reversed(parts)
+
+
+def arrange(words: Sequence[Word], lines: Sequence[int]) -> tuple[Block, ...]:
+    """Blocks in reading order. Words with one line number are consecutive and in order."""
+    if not words:
+        return ()
+    angle = direction(words)
+    read_together = groupby(zip(lines, words, strict=True), key=lambda pair: pair[0])
+    pieces = [p for _, line in read_together for p in _pieces([word for _, word in line], angle)]
+    blocks = _blocks(_join_prices(pieces))
+    extents = [
+        (
+            min(p.left + p.size / 5 for p in block),
+            min(p.top + p.size / 5 for p in block),
+            max(p.right - p.size / 5 for p in block),
+            max(p.bottom - p.size / 5 for p in block),
+            index,
+        )
+        for index, block in enumerate(blocks)
+    ]
+    return tuple(Block(tuple(_lines(blocks[index]))) for index in _reading_order(extents))

@@ -1,0 +1,32 @@
+"""The interface of the recognition stage: what it is given and what it gives back."""
+
+from typing import NamedTuple, Protocol
+
+from edgeread.arrays import Floats
+from edgeread.prior import Prior
+from edgeread.scene import Scene
+
+
+class Token(NamedTuple):
+    text: str
+    confidence: float
+    extent: tuple[float, float, float, float]  # left, top, right, bottom, as shares of the view
+
+
+class Transcript(NamedTuple):
+    view: Floats  # the one band that was cut and read
+    tokens: list[Token]
+    upside_down: float = 0.0  # probabilities that the tokens mean nothing, and why
+    other_script: float = 0.0
+
+
+class Expectation(NamedTuple):
+    """What is known of the text beforehand."""
+
+    prior: Prior
+    characters: str | None = None  # the only ones that may occur
+
+
+class Recognizer(Protocol):
+    def __call__(self, scene: Scene, line: Floats, expected: Expectation) -> Transcript:
+        """Read one line, given as an array of one band."""

@@ -1,0 +1,67 @@
+"""Which of the tokens read are worth keeping, and where they lie."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from edgeread import _native, bands
+from edgeread.arrays import Floats, Indices
+from edgeread.transcript import Token, Transcript
+
+LEAST_ALONE = 0.5  # the confidence that some word of a line must reach
+LEAST_IN_COMPANY = 0.25  # for the others: a gap in a sentence misleads as much as a wrong word
+
+
+class Words(NamedTuple):
+    texts: list[str]
+    bands: Floats  # with the confidence as the score
+    lines: Indices  # the transcript that each came from
+
+    def take(self, chosen: Indices) -> "Words":
+        return Words([self.texts[i] for i in chosen], self.bands[chosen], self.lines[chosen])
+
+
+def is_number(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def trusted(transcript: Transcript) -> list[Token]:
+    """A line's tokens that are more likely text than nonsense."""
+    if transcript.upside_down + transcript.other_script > 0.5:
+        return []
+    tokens = [token for token in transcript.tokens if token.confidence >= LEAST_IN_COMPANY]
+    spoken = [token for token in tokens if any(map(str.isalnum, token.text))]
+    return tokens if any(token.confidence >= LEAST_ALONE for token in spoken) else []
+
+
+def placed(transcripts: Sequence[Transcript]) -> Words:
+    """Every token, as a band in the scene."""
+    tokens = [token for transcript in transcripts for token in transcript.tokens]
+    lines = np.repeat(np.arange(len(transcripts)), [len(t.tokens) for t in transcripts])
+    views = np.concatenate([bands.empty(), *(t.view for t in transcripts)])[lines]
+    left, top, right, bottom = np.array([t.extent for t in tokens], np.float32).reshape(-1, 4).T
+    result = views.copy()
+    for end, (place, along) in enumerate(((bands.START, left), (bands.END, right))):
+        result[:, place] = bands.points(views, along, (top + bottom) / 2)
+        result[:, 4 + end] = bands.height_at(views, along) * (bottom - top)
+    result[:, bands.BEND] *= (right - left) ** 2
+    result[:, bands.SCORE] = [token.confidence for token in tokens]
+    return Words([token.text for token in tokens], result, lines)
+
+
+def unrivalled(words: Words) -> Words:
+    """Where readings overlap, the one that reads more, and more surely, wins."""
+    merit = words.bands[:, bands.SCORE] ** 2 * (np.array(list(map(len, words.texts))) + 1)
+    a, b = bands.near(words.bands, bands.centres(words.bands), 0.5)
+    others = words.lines[a] != words.lines[b]
+    a, b = a[others], b[others]
+    if not len(a):
+        return words
+    along, down = bands.locate(words.bands[a], bands.centres(words.bands[b]))
+    inside = (np.abs(along - 0.5) < 0.5) & (np.abs(down - 0.5) < 0.45)
+    rank = np.argsort(np.argsort(-merit, kind="stable"))
+    a, b = a[inside], b[inside]
+    winners, losers = np.where(rank[a] < rank[b], (a, b), (b, a))
+    order = np.argsort(rank[winners], kind="stable")
+    return words.take(np.flatnonzero(_native.survivors(winners[order], losers[order], len(rank))))

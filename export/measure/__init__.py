@@ -1,0 +1,1 @@
+"""Scores, studies of misses and benchmarks."""

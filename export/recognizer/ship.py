@@ -1,0 +1,43 @@
+"""Export a checkpoint of the line recognizer to ONNX."""
+
+import argparse
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from edgeread import recognizer
+from edgeread.model import MODELS
+from export import onnx_forms
+from export.blocks import to_onnx
+from export.recognizer.network import OUTPUTS, Network
+from export.recognizer.train import COMMITTED
+from export.synth.fonts import ALPHABET
+
+
+class Probabilities(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, strips: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        characters, edges, kinds = self.network(strips).split(OUTPUTS, 2)
+        return characters.softmax(2), edges, kinds.mean(1).softmax(1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkpoint", type=Path, nargs="?", default=COMMITTED)
+    parser.add_argument("--output", type=Path, default=MODELS / "recognizer.onnx")
+    options = parser.parse_args()
+    network, saved = Network(), torch.load(options.checkpoint)
+    network.load_state_dict(saved["weights"])
+    example = torch.zeros(1, 1, recognizer.ROWS, 64)
+    model = to_onnx(Probabilities(network), example, ["characters", "edges", "kinds"])
+    trained = f"{saved['strips']} strips, {saved['core_seconds'] / 3600:.1f} core-hours"
+    onnx_forms.save(model, options.output, "recognizer", recognizer.INPUTS, alphabet=ALPHABET, trained=trained)
+    print(f"{options.output}: {trained}")
+
+
+if __name__ == "__main__":
+    main()
