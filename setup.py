@@ -7,7 +7,7 @@ from setuptools import Extension, setup
 # Fused multiply-add would make ARM's results differ from x86's.
 flags = ["-O3", "-ffp-contract=off", "-fno-math-errno"]
 if sysconfig.get_platform().endswith("x86_64"):
-    flags.append("-mpopcnt")
+    flags += ["-mpopcnt", "-msse4.1"]
 
 native = Extension(
     "edgeread._native",

@@ -17,9 +17,13 @@ cdef extern from "bits.h" nogil:
 
 
 include "buffer.pxi"
+include "neighbours.pxi"
+include "bands.pxi"
 include "resample.pxi"
 include "regions.pxi"
 include "selection.pxi"
 include "outline.pxi"
-include "neighbours.pxi"
+include "runs.pxi"
 include "decode.pxi"
+include "spelling.pxi"
+include "motion.pxi"

@@ -1,6 +1,12 @@
 # Finding what lies near what, and the greedy choices made among neighbours.
 
 
+cdef inline float clamped(float position, int size) noexcept nogil:
+    """From 0 to size - 1. NaN becomes 0."""
+    position = position if position > 0 else <float>0
+    return position if position < <float>(size - 1) else <float>(size - 1)
+
+
 cdef inline int cell_of(float value, float origin, double size, int count) noexcept nogil:
     return <int>clamped((value - origin) / size, count)
 

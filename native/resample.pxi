@@ -15,24 +15,17 @@ cdef struct Source:
     int blue
     int offset
 
-cdef struct Band:       # a strip of an image along a line of text
-    float x0            # the ends of its middle, in reading order
-    float y0
-    float x1
-    float y1
-    float height0       # its height at each end
-    float height1
-    float bend          # how far its middle bows towards the foot of the text, in pixels
-
 cdef struct Taps:
     int32_t index[MAX_TAPS]
-    int32_t weight[MAX_TAPS]  # in 256ths
+    uint16_t weight[MAX_TAPS]  # in 256ths
 
 
 cdef Source as_source(const uint8_t[:, :, :] image, projection) except *:
     if image.shape[2] not in (1, 3) or not image.shape[0] or not image.shape[1]:
         raise ValueError("the image must have pixels, of one or three colours")
     red, green, blue, offset = projection
+    if max(abs(red), abs(green), abs(blue), abs(offset) // 256) > 256:
+        raise ValueError("the projection's weights are out of range")
     return Source(
         &image[0, 0, 0], image.strides[0], image.strides[1],
         image.strides[2] if image.shape[2] == 3 else 0,
@@ -81,25 +74,29 @@ cdef void blend_rows(const Source *source, const Taps *taps, int count, uint16_t
                     ]
 
 
+cdef void project_row(Source source, const uint16_t *row, uint16_t *out) noexcept nogil:
+    """In 16ths of a grey level. It is simple enough for the compiler to vectorise."""
+    cdef int x, red = source.red, green = source.green, blue = source.blue
+    cdef int offset = 256 * source.offset + (1 << 11)
+    if source.colour:
+        for x in range(source.width):
+            out[x] = min(max(
+                (red * row[3 * x] + green * row[3 * x + 1] + blue * row[3 * x + 2] + offset) >> 12, 0
+            ), 4080)
+    else:
+        for x in range(source.width):
+            out[x] = min(max(((red + green + blue) * row[x] + offset) >> 12, 0), 4080)
+
+
 cdef inline void blend_columns(
-    Source source, const uint16_t *row, const Taps *columns, int count, uint8_t *out, int width
+    const uint16_t *row, const Taps *columns, int count, uint8_t *out, int width
 ) noexcept nogil:
-    cdef const uint16_t *pixel
-    cdef int x, tap
-    cdef int64_t total
+    cdef int x, tap, total
     for x in range(width):
-        total = <int64_t>source.offset * 65536 + (1 << 23)
+        total = 1 << 11
         for tap in range(count):
-            if source.colour:
-                pixel = row + 3 * columns[x].index[tap]
-                total += <int64_t>columns[x].weight[tap] * (
-                    source.red * pixel[0] + source.green * pixel[1] + source.blue * pixel[2]
-                )
-            else:
-                total += <int64_t>columns[x].weight[tap] * row[columns[x].index[tap]] * (
-                    source.red + source.green + source.blue
-                )
-        out[x] = min(max(total >> 24, 0), 255)
+            total += columns[x].weight[tap] * row[columns[x].index[tap]]
+        out[x] = total >> 12
 
 
 def scale(const uint8_t[:, :, :] image, projection, int height, int width):
@@ -110,7 +107,8 @@ def scale(const uint8_t[:, :, :] image, projection, int height, int width):
     result = np.empty((height, width), np.uint8)
     cdef uint8_t[:, ::1] out = result
     cdef Buffer row_memory = Buffer(), tap_memory = Buffer()
-    cdef uint16_t *row = <uint16_t *>row_memory.reserve(3 * sizeof(uint16_t) * source.width)
+    cdef uint16_t *row = <uint16_t *>row_memory.reserve(4 * sizeof(uint16_t) * source.width)
+    cdef uint16_t *grey = row + 3 * source.width
     cdef Taps *columns = <Taps *>tap_memory.reserve(width * sizeof(Taps))
     cdef double across = <double>source.width / width, down = <double>source.height / height
     cdef Taps rows
@@ -121,12 +119,11 @@ def scale(const uint8_t[:, :, :] image, projection, int height, int width):
         for y in range(height):
             place_taps(&rows, y, down, source.height)
             blend_rows(&source, &rows, tap_count(down), row)
-            if across == 1:  # constant counts let the compiler unroll the common cases
-                blend_columns(source, row, columns, 1, &out[y, 0], width)
-            elif tap_count(across) == 2:
-                blend_columns(source, row, columns, 2, &out[y, 0], width)
+            project_row(source, row, grey)
+            if tap_count(across) == 2:  # a constant count lets the compiler unroll the usual case
+                blend_columns(grey, columns, 2, &out[y, 0], width)
             else:
-                blend_columns(source, row, columns, tap_count(across), &out[y, 0], width)
+                blend_columns(grey, columns, tap_count(across), &out[y, 0], width)
     return result
 
 
@@ -138,12 +135,6 @@ cdef inline int projected(const Source *source, int x, int y) noexcept nogil:
         source.red * pixel[0] + source.green * pixel[source.colour]
         + source.blue * pixel[2 * source.colour]
     )
-
-
-cdef inline float clamped(float position, int size) noexcept nogil:
-    """Inside the image, whose border repeats outwards. NaN becomes 0."""
-    position = position if position > 0 else <float>0
-    return position if position < <float>(size - 1) else <float>(size - 1)
 
 
 cdef inline float interpolated(const Source *source, float x, float y) noexcept nogil:
@@ -159,20 +150,18 @@ cdef inline float interpolated(const Source *source, float x, float y) noexcept 
 cdef void sample_band(Source source, Band band, float[:, ::1] out, int first, int width) noexcept nogil:
     """Interpolate where the strip has about the image's resolution, and average where it has less."""
     cdef int rows = out.shape[0], column, row, i, j
-    cdef float dx = band.x1 - band.x0, dy = band.y1 - band.y0
-    cdef float length = max(sqrt(dx * dx + dy * dy), 1e-6)
-    cdef float t, height, lift, x, y, step_x, step_y
-    cdef float factor = max((band.height0 + band.height1) / (2 * rows), length / width)
+    cdef float along, x, y, step_x, step_y
+    cdef float factor = max(height_of(&band, 0.5) / rows, length_of(&band) / width)
+    cdef Spot head, foot
     cdef int taps = 1 if not factor > 1.7 else 2 if factor < 3.5 else 3 if factor < 7 else MAX_TAPS
     cdef float share = 1.0 / (256 * taps * taps)
     cdef int total
     for column in range(width):
         for i in range(taps):
-            t = (column + (i + 0.5) / taps) / width
-            height = band.height0 + t * (band.height1 - band.height0)
-            step_x, step_y = -dy / length * height / (rows * taps), dx / length * height / (rows * taps)
-            lift = (4 * t * (1 - t) * band.bend - height / 2) / length
-            x, y = band.x0 + t * dx - dy * lift + step_x / 2, band.y0 + t * dy + dx * lift + step_y / 2
+            along = (column + (i + 0.5) / taps) / width
+            head, foot = point_of(&band, along, 0), point_of(&band, along, 1)
+            step_x, step_y = (foot.x - head.x) / (rows * taps), (foot.y - head.y) / (rows * taps)
+            x, y = head.x + step_x / 2, head.y + step_y / 2
             for row in range(rows):
                 if taps == 1:
                     out[row, first + column] = share * interpolated(
@@ -204,19 +193,20 @@ cdef void standardise(float[:, ::1] out, int first, int width) noexcept nogil:
 
 
 def cut(
-    const uint8_t[:, :, :] image, projection, const float[:, ::1] bands,
+    const uint8_t[:, :, :] image, projection, const float[:, ::1] rows,
     const int64_t[::1] firsts, const int64_t[::1] widths, float[:, ::1] out, bint standard,
 ):
     """Fill columns first to first + width of `out` with each band, standardised or as grey levels."""
     cdef Source source = as_source(image, projection)
-    cdef Py_ssize_t index, count = bands.shape[0]
-    if bands.shape[1] != 7 or firsts.shape[0] != count or widths.shape[0] != count:
-        raise ValueError("each band needs seven numbers, a first column and a width")
+    cdef Py_ssize_t index, count = rows.shape[0]
+    cdef const Band *bands = as_bands(rows)
+    if firsts.shape[0] != count or widths.shape[0] != count:
+        raise ValueError("each band needs a first column and a width")
     with nogil:
         for index in range(count):
             if firsts[index] < 0 or not 0 < widths[index] <= out.shape[1] - firsts[index]:
                 with gil:
                     raise ValueError("a strip lies outside the output")
-            sample_band(source, (<Band *>&bands[index, 0])[0], out, firsts[index], widths[index])
+            sample_band(source, bands[index], out, firsts[index], widths[index])
             if standard:
                 standardise(out, firsts[index], widths[index])

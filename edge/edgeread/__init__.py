@@ -1,1 +1,39 @@
+"""An offline scene-text reader: `Reader().read(image)`, or `Watcher(source)` for video."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from edgeread.errors import (
+    DeviceError,
+    EdgereadError,
+    InputError,
+    ModelError,
+    SettingsError,
+    TooLargeError,
+)
+
+if TYPE_CHECKING:
+    from edgeread.lexicon import Lexicon
+    from edgeread.live.events import Event
+    from edgeread.live.loop import Watcher
+    from edgeread.reader import Reader
+    from edgeread.results import Block, Line, Reading, Word
+    from edgeread.settings import Settings
+
+__all__ = [
+    *("Block", "Event", "Lexicon", "Line", "Reader", "Reading", "Settings", "Watcher", "Word"),
+    *("DeviceError", "EdgereadError", "InputError", "ModelError", "SettingsError", "TooLargeError"),
+]
+
+# Imported on first use, so that `edgeread control stop` needn't wait for ONNX Runtime.
+_HOMES = {
+    **dict.fromkeys(("Block", "Line", "Reading", "Word"), "results"),
+    **{"Event": "live.events", "Lexicon": "lexicon", "Reader": "reader"},
+    **{"Settings": "settings", "Watcher": "live.loop"},
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'edgeread' has no attribute {name!r}")
+    return getattr(import_module(f"edgeread.{_HOMES[name]}"), name)

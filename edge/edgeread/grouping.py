@@ -100,7 +100,7 @@ def chained(letters: Letters, left: Indices, right: Indices) -> tuple[Floats, In
     count = len(letters.scores)
     taken = _native.best_links(left, right, count)
     labels = _native.groups(left[taken], right[taken], count)
-    return bands.fit(as_bands(letters), labels, stiffness=0.6), labels
+    return _native.fit_bands(as_bands(letters), labels, stiffness=0.6), labels
 
 
 def as_bands(letters: Letters) -> Floats:
@@ -141,7 +141,7 @@ class Chains:
     """Clusters letters along their best links. Confident pairs, singles and blobs pass too."""
 
     least_link: float = 0.35
-    least_single: float = 0.6
+    least_single: float = 0.4
     constraints: Constraints = Constraints()  # noqa: RUF009 (it is frozen)
 
     def __call__(self, letters: Letters) -> Floats:

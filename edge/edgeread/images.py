@@ -2,9 +2,11 @@
 
 import io
 import os
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ MAX_PIXELS = 256_000_000
 DECODED_PIXELS = 24_000_000  # larger files are reduced to at most this many; JPEGs while decoding
 # Pillow knows more, but hands some to other programs, such as EPS to Ghostscript.
 FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000", "TGA")
+SUFFIXES = "avif bmp gif heic heif jfif jp2 jpeg jpg pbm pgm png pnm ppm tga tif tiff webp".split()
 HEIF_BRANDS = (b"ftypheic", b"ftypheix", b"ftypheim", b"ftypheis", b"ftyphevc", b"ftypmif1")
 ORIENTATION = 0x0112
 
@@ -183,6 +186,19 @@ def pages(image: ImageLike, bgr: bool = False, name: str | None = None) -> Itera
             yield from _file_pages(file if file.seekable() else io.BytesIO(file.read()), name)
     else:
         raise InputError(f"a {type(image).__name__} is not a path, bytes, Pillow image or array")
+
+
+def in_folder(folder: Path) -> list[Path]:
+    """The images directly in a folder, known by their names, with frame 2 before frame 10."""
+
+    def natural(path: Path) -> list[str | int]:
+        return [int(part) if n % 2 else part for n, part in enumerate(re.split(r"(\d+)", path.name))]
+
+    with _decoding(str(folder)):
+        paths = [p for p in folder.iterdir() if p.suffix[1:].lower() in SUFFIXES and p.name[0] != "."]
+        if not paths:
+            raise InputError("the folder holds no images")
+    return sorted(paths, key=natural)
 
 
 def _file_pages(file: IO[bytes], name: str) -> Iterator[Page]:

@@ -95,7 +95,7 @@ def distinct(letters: Letters) -> Letters:
 class Cascade:
     """AdaBoost on the incremental descriptors, local maxima, then an RBF SVM."""
 
-    least: float = 0.2  # the paper's p_min
+    least: float = 0.15  # the paper's p_min
     drop: float = 0.1  # the paper's delta_min
     accept: float = 0.15  # low, because lines and their verification judge better than shape alone
     models: Path = MODELS

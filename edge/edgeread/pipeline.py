@@ -2,18 +2,37 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from edgeread import bands, layout, words
-from edgeread.arrays import Floats
+from edgeread.arrays import Floats, Mask
 from edgeread.letters import Letters
-from edgeread.results import Reading, Word
+from edgeread.lexicon import Lexicon
+from edgeread.results import Reading
 from edgeread.scene import Plane, Scene, View
 from edgeread.transcript import Expectation, Recognizer, Transcript
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+
+class Sighting(NamedTuple):
+    """What one view showed."""
+
+    plane: Plane
+    letters: Letters
+    candidates: Floats
+
+
+class Findings(NamedTuple):
+    words: words.Words
+    lines: Floats  # those that were read; a word's line number is its row here
+    views: list[View]
+    unknown_script: bool
+
+
+Scout = Callable[[Scene, Sighting, Findings], Sequence[View]]
 
 
 @dataclass(frozen=True)
@@ -25,34 +44,66 @@ class Preset:
     grouping: Callable[[Letters], Floats]
     verifier: Callable[[Scene, Floats], Floats]
     recognizer: Recognizer
+    scouts: Sequence[Scout] = ()  # each may ask for more views, having seen what the first gave
 
 
 @dataclass(frozen=True)
 class Pipeline:
     preset: Preset
     expected: Expectation
+    lexicon: Lexicon | None = None
     map: Mapper = map  # runs independent pieces of work, and keeps their order
 
-    def candidates(self, scene: Scene, view: View) -> Floats:
+    def sight(self, scene: Scene, view: View) -> Sighting:
         plane = scene.plane(view)
-        return plane.to_scene(self.preset.grouping(self.preset.letters(plane)))
-
-    def lines(self, scene: Scene) -> Floats:
-        found = self.map(lambda view: self.candidates(scene, view), self.preset.views)
-        return self.preset.verifier(scene, np.concatenate(list(found)))
+        letters = self.preset.letters(plane)
+        return Sighting(plane, letters, plane.to_scene(self.preset.grouping(letters)))
 
     def transcribe(self, scene: Scene, lines: Floats) -> list[Transcript]:
         recognizer = self.preset.recognizer
         return list(self.map(lambda line: recognizer(scene, line[None], self.expected), lines))
 
+    def _right_way_up(self, scene: Scene, lines: Floats) -> tuple[Floats, list[Transcript]]:
+        """All lines are turned together or none is, so the 66 beside a word never becomes 99."""
+        transcripts = self.transcribe(scene, lines)
+        if words.seem_upside_down(transcripts):
+            turned = bands.turned(lines)
+            others = self.transcribe(scene, turned)
+            if words.legibility(others) > words.legibility(transcripts):
+                return turned, others
+        return lines, transcripts
+
+    def _kept(self, transcript: Transcript) -> Transcript:
+        if self.lexicon:
+            accepted = map(self.lexicon.accept, transcript.tokens)
+            transcript = transcript._replace(tokens=[token for token in accepted if token])
+        return transcript._replace(tokens=words.trusted(transcript))
+
+    def find(self, scene: Scene, known: Callable[[Floats], Mask] | None = None) -> Findings:
+        """The words of a scene. Lines that `known` marks are not read."""
+        lines, views, transcripts = bands.empty(), list(self.preset.views), []
+
+        def search(wanted: Sequence[View]) -> tuple[Sighting, Findings]:
+            nonlocal lines
+            sightings = list(self.map(lambda view: self.sight(scene, view), wanted))
+            candidates = np.concatenate([sighting.candidates for sighting in sightings])
+            new = self.preset.verifier(scene, candidates)
+            new, read = self._right_way_up(scene, new[~known(new)] if known else new)
+            lines = np.concatenate([lines, new])
+            transcripts.extend(read)
+            found = words.unrivalled(words.placed(list(map(self._kept, transcripts))))
+            return sightings[0], Findings(found, lines, views, words.unknown_script(transcripts))
+
+        first, findings = search(views)
+        for scout in self.preset.scouts:
+            if more := scout(scene, first, findings):
+                views += more
+                findings = search(more)[1]
+        return findings
+
     def read(self, scene: Scene, width: int, height: int) -> Reading:
         """Read a scene that shows an input of the given size."""
-        transcripts = self.transcribe(scene, self.lines(scene))
-        found = words.unrivalled(words.placed([t._replace(tokens=words.trusted(t)) for t in transcripts]))
-        corners = bands.corners(found.bands) * (width / scene.width, height / scene.height)
-        boxes = corners.clip(0, (width, height)).round(1).tolist()
-        results = [
-            Word(text, round(confidence, 3), tuple(map(tuple, box)))
-            for text, confidence, box in zip(found.texts, found.bands[:, bands.SCORE].tolist(), boxes, strict=True)
-        ]
-        return Reading(width, height, layout.arrange(results, found.lines.tolist()), layout.direction(results))
+        findings = self.find(scene)
+        results = findings.words.results((scene.width, scene.height), (width, height))
+        blocks = layout.arrange(results, findings.words.lines.tolist())
+        return Reading(width, height, blocks, layout.direction(results), findings.unknown_script)

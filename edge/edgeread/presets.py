@@ -1,7 +1,11 @@
 """The named methods, each a choice of stages for the one pipeline."""
 
 from collections.abc import Callable
+from pathlib import Path
 
+from edgeread.errors import SettingsError
+from edgeread.model import Model
+from edgeread.transcript import Recognizer
 from edgeread.grouping import Chains
 from edgeread.letters import Cascade
 from edgeread.pipeline import Preset
@@ -15,3 +19,14 @@ def default() -> Preset:
 
 
 PRESETS: dict[str, Callable[[], Preset]] = {"default": default}
+
+
+def named(name: str) -> Preset:
+    if name not in PRESETS:
+        raise SettingsError(f"preset {name!r} is not one of {', '.join(PRESETS)}")
+    return PRESETS[name]()
+
+
+def recognizer_from(path: Path) -> Recognizer:
+    """The recognition stage that a model's own metadata calls for."""
+    return LineRecognizer(Model(path))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 Point = tuple[float, float]
@@ -84,6 +84,16 @@ class Block:
     @property
     def box(self) -> Box:
         return enclosing((line.box for line in self.lines), self.lines[0].angle)
+
+    def moved(self, right: float, down: float) -> "Block":
+        def shifted(box: Box) -> Box:
+            return tuple((x + right, y + down) for x, y in box)
+
+        lines = (
+            Line(tuple(replace(w, box=shifted(w.box)) for w in line.words), shifted(line.box), line.angle)
+            for line in self.lines
+        )
+        return Block(tuple(lines))
 
 
 @dataclass(frozen=True)

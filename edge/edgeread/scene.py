@@ -80,6 +80,8 @@ class Scene:
         self.coloured = colours == 3
         self.scale = min(1.0, math.sqrt(WORKING_PIXELS / (self.height * self.width)))
         self.overview = self._scaled("intensity", 1)
+        across, down = self.overview.shape[1] / self.width, len(self.overview) / self.height
+        self._to_overview = np.array([across, down] * 2 + [self.scale] * 3 + [1, 1], np.float32)
 
     def _scaled(self, channel: str, zoom: float) -> Bytes:
         size = [max(round(n * min(self.scale * zoom, 1)), 1) for n in (self.height, self.width)]
@@ -104,7 +106,7 @@ class Scene:
         cos, sin = math.cos(math.radians(view.angle)), math.sin(math.radians(view.angle))
         axes, middle = np.array([[cos, sin], [-sin, cos]]), np.array([width, height]) / 2
         half = np.maximum((np.abs(axes) @ middle * 2).round(), 1) / 2
-        band = [*(middle - half[0] * axes[0]), *(middle + half[0] * axes[0]), *[2 * half[1]] * 2, 0]
+        band = [*(middle - half[0] * axes[0]), *(middle + half[0] * axes[0]), *[2 * half[1]] * 2, 0, 0, 0]
         out = np.empty((int(2 * half[1]), int(2 * half[0])), np.float32)
         span = np.array([0]), np.array([out.shape[1]])
         _native.cut(pixels[:, :, None], _PROJECTIONS[0], np.array([band], "f4"), *span, out, False)
@@ -119,17 +121,17 @@ class Scene:
         Strips are standardised unless grey levels are asked for. Large print comes from the
         overview, which is quicker, and the rest from the full image.
         """
-        firsts = np.cumsum(widths + gap) - widths - gap
-        out = np.zeros((rows, int((widths + gap).sum())), np.float32)
-        channels = lines[:, bands.CHANNEL].astype(np.int64)
-        channels[(channels == 0) & (bands.heights(lines) * self.scale >= 0.9 * rows)] = -1
-        for channel in set(channels.tolist()):
-            chosen = channels == channel
-            image, geometry = self.pixels, np.ascontiguousarray(lines[chosen, : bands.SCORE], "f4")
-            if channel < 0:
-                image = self.overview[:, :, None]
-                across, down = image.shape[1] / self.width, image.shape[0] / self.height
-                geometry *= np.array([across, down] * 2 + [self.scale] * 3, np.float32)
-            projection = _PROJECTIONS[max(channel, 0)]
+        ends = (widths + gap).cumsum()
+        firsts = ends - widths - gap
+        out = np.zeros((rows, ends[-1] if len(ends) else 0), np.float32)
+        large = lines[:, 4] >= 0.9 * rows / self.scale
+        sources = lines[:, bands.CHANNEL] - (large & (lines[:, bands.CHANNEL] == 0))
+        distinct = set(sources.tolist())
+        for source in distinct:
+            chosen = sources == source if len(distinct) > 1 else slice(None)
+            image, geometry = self.pixels, lines[chosen]
+            if source < 0:
+                image, geometry = self.overview[:, :, None], geometry * self._to_overview
+            projection = _PROJECTIONS[max(int(source), 0)]
             _native.cut(image, projection, geometry, firsts[chosen], widths[chosen], out, standard)
         return out, firsts

@@ -18,6 +18,7 @@ ROWS, STRIDE, GAP = 20, 4, 8
 SURROUND = 0.5  # heights seen above and below a candidate
 INPUTS = (f"strips-{ROWS}",)
 MAX_JOIN = 0.5  # the gap, in heights, across which two verified pieces are one line
+STIFFNESS = 0.25
 BATCH_COLUMNS = 4096  # bounds the memory of one call, and keeps it in the cache
 
 
@@ -26,37 +27,25 @@ def strip_widths(views: Floats) -> Indices:
     return np.maximum(columns.round().astype(np.int64), 2) * STRIDE
 
 
-def column_places(widths: Indices) -> tuple[Indices, Indices, Indices]:
-    """For each output column of packed strips: its strip, its place there, and the last place."""
-    counts = (widths + GAP) // STRIDE
-    owner = np.repeat(np.arange(len(widths)), counts)
-    place = np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
-    return owner, place, widths[owner] // STRIDE - 1
-
-
 def unrepeated(candidates: Floats) -> Floats:
     """Without the candidates that a longer one's strip shows anyway."""
-    candidates = candidates[np.argsort(-bands.lengths(candidates), kind="stable")]
+    candidates = candidates[(-bands.lengths(candidates)).argsort(kind="stable")]
     long, short = bands.near(candidates, bands.centres(candidates), 1.0)
-    size, channel = bands.heights(candidates), candidates[:, bands.CHANNEL]
-    keep = (long < short) & (size[short] < 1.35 * size[long]) & (size[short] > 0.6 * size[long])
-    keep &= channel[long] <= channel[short]
-    long, short = long[keep], short[keep]
-    views, covered = bands.padded(candidates, 0.7, 0)[long], np.ones(len(long), bool)
-    for end in (bands.START, bands.END):
-        along, down = bands.locate(views, candidates[short, end])
-        covered &= (np.abs(along - 0.5) < 0.5) & (np.abs(down - 0.5) < 0.35)
-    return candidates[_native.survivors(long[covered], short[covered], len(candidates))]
+    shown = _native.along_same_line(candidates, long, short, 0.6, 1.35, 0.35, 0.7, True)
+    shown &= candidates[long, bands.CHANNEL] <= candidates[short, bands.CHANNEL]
+    return candidates[_native.survivors(long[shown], short[shown], len(candidates))]
 
 
 def merged(pieces: Floats, labels: Indices) -> tuple[Floats, Indices]:
     """The lines that labelled pieces form once collinear ones are joined, and the new labels."""
-    lines = bands.fit(pieces, labels, stiffness=0.25)
-    long, short = bands.collinear(lines, MAX_JOIN)
-    if not len(long):
-        return lines, labels
-    labels = _native.groups(long, short, len(lines))[labels]
-    return bands.fit(pieces, labels, stiffness=0.25), labels
+    lines = _native.fit_bands(pieces, labels, STIFFNESS)
+    if len(lines) > 1:
+        long, end = bands.near(lines, lines[:, :4].reshape(-1, 2), MAX_JOIN + 0.5)
+        joined = _native.along_same_line(lines, long, end // 2, 0.62, 1.6, 0.42, MAX_JOIN, False)
+        if joined.any():
+            labels = _native.groups(long[joined], end[joined] // 2, len(lines))[labels]
+            lines = _native.fit_bands(pieces, labels, STIFFNESS)
+    return lines, labels
 
 
 @dataclass(frozen=True)
@@ -72,36 +61,21 @@ class Verifier:
 
     def _columns(self, scene: Scene, views: Floats, widths: Indices) -> Floats:
         """Probability, top and bottom for every column of the packed strips."""
-        batch = np.cumsum(widths + GAP) // BATCH_COLUMNS
-        cuts = np.flatnonzero(np.diff(batch)) + 1
-        return np.concatenate(
-            [
-                self.model.run(scene.cut(some, ROWS, their, GAP)[0][None, None])[0][0]
-                for some, their in zip(np.split(views, cuts), np.split(widths, cuts), strict=True)
-            ]
-        )
+        ends, start, outputs = (widths + GAP).cumsum(), 0, []
+        while start < len(views):
+            stop = int(ends.searchsorted(ends[start] + BATCH_COLUMNS))
+            strips = scene.cut(views[start:stop], ROWS, widths[start:stop], GAP)[0]
+            outputs.append(self.model.run(strips[None, None])[0][0])
+            start = stop
+        return np.concatenate(outputs)
 
     def _look(self, scene: Scene, candidates: Floats, reach: float) -> tuple[Floats, Indices, Mask]:
-        """The text columns as short bands, the run of each, and whether each needs another look."""
         views = bands.padded(candidates, reach, SURROUND)
         widths = strip_widths(views)
-        chance, top, bottom = self._columns(scene, views, widths).T
-        owner, place, last = column_places(widths)
-        text = np.flatnonzero((chance >= self.least_column) & (place <= last))
-        runs = np.cumsum(np.diff(text, prepend=-9) > 2) - 1  # one weak column breaks no run
-        strong = np.bincount(runs, chance[text] >= self.least_line) >= 2
-        text, runs = text[strong[runs]], (np.cumsum(strong) - 1)[runs[strong[runs]]]
-
-        pieces, place, last = views[owner[text]], place[text], last[text]
-        along, size = ((place + 0.5) / (last + 1)).astype("f4"), (bottom - top)[text].clip(0.1)
-        centre = bands.points(pieces, along, (top + bottom)[text] / 2)
-        half = (pieces[:, bands.END] - pieces[:, bands.START]) / (2 * last + 2)[:, None]
-        pieces[:, bands.HEIGHTS] = (bands.height_at(pieces, along) * size)[:, None]
-        pieces[:, bands.START], pieces[:, bands.END] = centre - half, centre + half
-        pieces[:, bands.BEND], pieces[:, bands.SCORE] = 0, chance[text]
-        misfit = np.abs(np.log(size * (1 + 2 * SURROUND))) + np.abs(top + bottom - 1)[text]
-        poor = np.bincount(runs, misfit) > 0.3 * np.bincount(runs)
-        return pieces, runs, poor[runs] | (place == 0) | (place == last)
+        firsts = ((widths + GAP).cumsum() - widths - GAP) // STRIDE
+        columns = self._columns(scene, views, widths)
+        limits = self.least_column, self.least_line, 1 / (1 + 2 * SURROUND)
+        return _native.text_runs(views, firsts, widths // STRIDE, columns, *limits)
 
     def __call__(self, scene: Scene, candidates: Floats) -> Floats:
         pending, settled = unrepeated(candidates), [bands.empty()]

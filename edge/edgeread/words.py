@@ -1,5 +1,6 @@
 """Which of the tokens read are worth keeping, and where they lie."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,10 +8,12 @@ import numpy as np
 
 from edgeread import _native, bands
 from edgeread.arrays import Floats, Indices
+from edgeread.results import Word
 from edgeread.transcript import Token, Transcript
 
 LEAST_ALONE = 0.5  # the confidence that some word of a line must reach
 LEAST_IN_COMPANY = 0.25  # for the others: a gap in a sentence misleads as much as a wrong word
+SURE_NUMBER = 0.9  # a number below this is flagged as doubtful
 
 
 class Words(NamedTuple):
@@ -20,6 +23,15 @@ class Words(NamedTuple):
 
     def take(self, chosen: Indices) -> "Words":
         return Words([self.texts[i] for i in chosen], self.bands[chosen], self.lines[chosen])
+
+    def results(self, scene_size: tuple[int, int], size: tuple[int, int]) -> list[Word]:
+        """The words with boxes in the pixels of an input that the scene may be a reduction of."""
+        corners = bands.corners(self.bands) * np.divide(size, scene_size)
+        boxes, scores = corners.clip(0, size).round(1).tolist(), self.bands[:, bands.SCORE].tolist()
+        return [
+            Word(text, round(score, 3), tuple(map(tuple, box)), score < SURE_NUMBER and is_number(text))
+            for text, score, box in zip(self.texts, scores, boxes, strict=True)
+        ]
 
 
 def is_number(text: str) -> bool:
@@ -33,6 +45,27 @@ def trusted(transcript: Transcript) -> list[Token]:
     tokens = [token for token in transcript.tokens if token.confidence >= LEAST_IN_COMPANY]
     spoken = [token for token in tokens if any(map(str.isalnum, token.text))]
     return tokens if any(token.confidence >= LEAST_ALONE for token in spoken) else []
+
+
+def _length(transcript: Transcript) -> float:
+    """In text heights, which is about its number of letters."""
+    x0, y0, x1, y1, height = transcript.view[0, :5].tolist()
+    return float(math.hypot(x1 - x0, y1 - y0) / height)
+
+
+def legibility(transcripts: Sequence[Transcript]) -> float:
+    """How many letters were surely read. Digits don't count: many read well upside down."""
+    tokens = (token for transcript in transcripts for token in trusted(transcript))
+    return sum(token.confidence**2 * sum(map(str.isalpha, token.text)) for token in tokens)
+
+
+def seem_upside_down(transcripts: Sequence[Transcript]) -> bool:
+    against = sum(t.upside_down * _length(t) for t in transcripts if t.upside_down > 0.3)
+    return against > 0.5 + 0.5 * legibility(transcripts)
+
+
+def unknown_script(transcripts: Sequence[Transcript]) -> bool:
+    return sum(_length(t) for t in transcripts if t.other_script > 0.8) > 2.5
 
 
 def placed(transcripts: Sequence[Transcript]) -> Words:

@@ -12,26 +12,32 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from edgeread import _native, grouping, letters
-from edgeread.arrays import Floats, Mask
+from edgeread.arrays import Floats, Indices
 from edgeread.model import MODELS, shipped
 from edgeread.scene import View
 from export import onnx_forms
 from export.detector.samples import Sample, Samples
 from export.detector.truth import UNKNOWN, owners, same_line
 
-Rows = tuple[Floats, Mask]
+Rows = tuple[Floats, Floats]  # features, and a weight that is positive for text and negative if not
+REGIONS_A_WORD = {"stage1": 40, "stage2": 8}
+
+
+def by_word(features: Floats, words: Indices, total: float) -> Rows:
+    """Every word weighs the same: a faint word's one region matters more than a bold word's fifty."""
+    features, words = features[words != UNKNOWN], words[words != UNKNOWN]
+    share = total / np.bincount(words + 1)[words + 1]
+    return features, np.where(words >= 0, share.clip(max=5), -1)
 
 
 def stage1_rows(sample: Sample, models: Path) -> Rows:
     regions, gated, features = letters.gated_regions(sample.scene.plane(View()))
-    words = owners(sample, regions[gated])
-    return features[words != UNKNOWN], words[words != UNKNOWN] >= 0
+    return by_word(features, owners(sample, regions[gated]), REGIONS_A_WORD["stage1"])
 
 
 def stage2_rows(sample: Sample, models: Path) -> Rows:
     found = letters.Cascade(models=models).first_stage(sample.scene.plane(View()))
-    words = owners(sample, found.regions)
-    return letters.svm_rows(found)[words != UNKNOWN], words[words != UNKNOWN] >= 0
+    return by_word(letters.svm_rows(found), owners(sample, found.regions), REGIONS_A_WORD["stage2"])
 
 
 def pair_rows(sample: Sample, models: Path) -> Rows:
@@ -39,7 +45,8 @@ def pair_rows(sample: Sample, models: Path) -> Rows:
     words, (left, right) = owners(sample, found.regions), grouping.neighbours(found)
     known = (words[left] != UNKNOWN) & (words[right] != UNKNOWN)
     left, right = left[known], right[known]
-    return grouping.pair_features(found, left, right), same_line(sample, words[left], words[right])
+    good = same_line(sample, words[left], words[right])
+    return grouping.pair_features(found, left, right), good * 2.0 - 1
 
 
 def triplet_rows(sample: Sample, models: Path) -> Rows:
@@ -49,11 +56,11 @@ def triplet_rows(sample: Sample, models: Path) -> Rows:
     good = same_line(sample, words[pairs.left], words[pairs.right])
     first, second = pairs.triplets()
     first, second = first[known[first] & known[second]], second[known[first] & known[second]]
-    return grouping.triplet_features(found, pairs, first, second), good[first] & good[second]
+    return grouping.triplet_features(found, pairs, first, second), (good[first] & good[second]) * 2.0 - 1
 
 
 def _svm(seed: int) -> Any:
-    return make_pipeline(StandardScaler(), onnx_forms.ProbableSvm(cost=4, gamma=0.06))
+    return make_pipeline(StandardScaler(), onnx_forms.ProbableSvm(cost=3, gamma=0.04))
 
 
 class Recipe(NamedTuple):
@@ -64,28 +71,29 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    "stage1": Recipe(_native.REGION_FEATURES, stage1_rows, lambda s: onnx_forms.adaboost(16, 4, s), 150_000),
-    "stage2": Recipe(letters.STAGE2_FEATURES, stage2_rows, _svm, 4000),
-    "pair": Recipe(grouping.PAIR_FEATURES, pair_rows, lambda s: onnx_forms.adaboost(20, 4, s), 60_000),
+    "stage1": Recipe(_native.REGION_FEATURES, stage1_rows, lambda s: onnx_forms.adaboost(16, 4, s), 120_000),
+    "stage2": Recipe(letters.STAGE2_FEATURES, stage2_rows, _svm, 3500),
+    "pair": Recipe(grouping.PAIR_FEATURES, pair_rows, lambda s: onnx_forms.adaboost(20, 4, s), 40_000),
     "triplet": Recipe(grouping.TRIPLET_FEATURES, triplet_rows, lambda s: onnx_forms.adaboost(16, 3, s), 40_000),
 }  # fmt: skip
 
 
 def gather(recipe: Recipe, samples: Iterable[Sample], models: Path) -> Rows:
-    rows, classes = zip(*(recipe.rows(sample, models) for sample in samples), strict=True)
-    return np.concatenate(rows), np.concatenate(classes)
+    rows, weights = zip(*(recipe.rows(sample, models) for sample in samples), strict=True)
+    return np.concatenate(rows), np.concatenate(weights)
 
 
 def train(name: str, samples: Samples, scenes: int, seed: int, models: Path) -> None:
     recipe = RECIPES[name]
-    rows, classes = gather(recipe, samples.draw(seed, scenes, 0.12, name), models)
+    rows, weights = gather(recipe, samples.draw(seed, scenes, 0.12, name), models)
     held = len(rows) * 9 // 10  # the last scenes check the fit
-    chosen = np.random.default_rng(seed).permutation(held)[: recipe.size]
+    classes, weights = weights > 0, np.abs(weights)
+    chosen = np.random.default_rng(seed).choice(held, recipe.size, p=weights[:held] / weights[:held].sum())
     estimator = recipe.estimator(seed).fit(rows[chosen], classes[chosen])
     path = models / f"{name}.onnx"
     onnx_forms.save(onnx_forms.from_sklearn(estimator, rows.shape[1]), path, name, recipe.features)
     scores = shipped(name, recipe.features, models).probability(rows[held:])
-    quality = average_precision_score(classes[held:], scores)
+    quality = average_precision_score(classes[held:], scores, sample_weight=weights[held:])
     print(f"{path}: {len(rows)} rows, {classes.mean():.0%} text, average precision {quality:.3f}")
 
 

@@ -24,6 +24,7 @@ class Sample(NamedTuple):
     scene: Scene
     words: Floats  # bands
     readable: Mask  # an unreadable word is neither a positive nor a negative
+    texts: list[str]
     complete: bool  # whether all text is labelled, so that the rest can serve as negatives
     ink: Floats | None  # the exact mask of a synthetic scene
 
@@ -40,7 +41,7 @@ def label_bands(labels: list[Label]) -> Floats:
 
 def _sample(pixels: np.ndarray, labels: list[Label], complete: bool, ink: Floats | None) -> Sample:
     readable = np.array([label.text != UNREADABLE for label in labels], bool)
-    return Sample(Scene(pixels), label_bands(labels), readable, complete, ink)
+    return Sample(Scene(pixels), label_bands(labels), readable, [label.text for label in labels], complete, ink)
 
 
 def varied(rng: random.Random, photo: Photo, grey: np.ndarray) -> tuple[np.ndarray, list[Label]]:
@@ -57,13 +58,17 @@ def varied(rng: random.Random, photo: Photo, grey: np.ndarray) -> tuple[np.ndarr
     turn[:, 2] = middle - turn[:, :2] @ (width / 2, height / 2)
     view = turn / ((min(zoom, 1),) * 2 + (1,))
     pixels = cv2.warpAffine(grey, view, size, borderMode=cv2.BORDER_REPLICATE)
+    if rng.random() < 0.3:  # faded, or dim
+        pixels = cv2.convertScaleAbs(pixels, alpha=rng.uniform(0.3, 1), beta=rng.uniform(0, 40))
     return pixels, [Label(text, cv2.transform(quad[None], turn)[0]) for text, quad in photo.labels]
 
 
 class Samples:
     def __init__(self, assets: Path, train: Path) -> None:
-        labelled = load_photos(train / "icdar2013") + load_photos(train / "icdar2015")
+        close = load_photos(train / "icdar2013")
+        labelled = close + load_photos(train / "icdar2015")
         self._photos = [(photo, photo.grey(), True) for photo in labelled]
+        self._photos += self._photos[: len(close)]  # as many close views as street views
         self._photos += [(photo, photo.grey(), False) for photo in load_photos(train / "svt")]
         typesetter = Typesetter(Catalogue(assets), Phrases(assets))
         self._maker = SceneMaker(typesetter, Backgrounds(labelled))

@@ -33,6 +33,7 @@ class Network(nn.Module):
             Block(1, 16, (4, 4), (2, 2)),
             Block(16, 32, (3, 3), (2, 2)),
             Block(32, 32, (3, 3), (2, 1)),
+            Block(32, 32, (3, 3)),
             Block(32, 64, (3, 1)),
             *(Block(64, 64, (1, 3), dilation=dilation) for dilation in (1, 2, 1)),
         )
@@ -44,9 +45,17 @@ class Network(nn.Module):
         return torch.cat([chance, raw[..., 1:] / 4 + torch.tensor([0.25, 0.75])], 2)
 
 
+def column_places(widths: Indices) -> tuple[Indices, Indices, Indices]:
+    """For each output column of packed strips: its strip, its place there, and the last place."""
+    counts = (widths + verifier.GAP) // verifier.STRIDE
+    owner = np.repeat(np.arange(len(widths)), counts)
+    place = np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+    return owner, place, widths[owner] // verifier.STRIDE - 1
+
+
 def targets(sample: Sample, views: Floats, widths: Indices) -> Floats:
     """For each column: 1 for text, 0 for none, and the text's top and bottom. NaN is unknown."""
-    owner, place, last = verifier.column_places(widths)
+    owner, place, last = column_places(widths)
     result = np.full((len(owner), 3), np.nan, np.float32)
     result[:, 0] = 0 if sample.complete else np.nan
     where = bands.points(views[owner], (place + 0.5) / (last + 1), 0.5)
@@ -55,7 +64,8 @@ def targets(sample: Sample, views: Floats, widths: Indices) -> Floats:
     along = bands.locate(words, where[column])[0]
     middle = bands.locate(own, bands.points(words, along, 0.5))[1]
     size = bands.height_at(words, along.clip(0, 1)) / bands.heights(own)
-    beyond = (np.abs(along - 0.5) - 0.5) * bands.lengths(words) / bands.heights(words)
+    aspect = bands.lengths(words) / bands.heights(words)
+    beyond = np.abs(along - 0.5) * aspect - aspect.clip(0.8) / 2  # a lone 1 gets two columns too
     parallel = bands.dot(bands.directions(words), bands.directions(own)) > 0.85
     off = np.abs(middle - 0.5)
     doubtful = (beyond < 0.2) & (off < 0.22 + size / 4) & (size > 0.2) & (size < 1.5)
@@ -84,15 +94,15 @@ def jittered(rng: np.random.Generator, lines: Floats, amount: float) -> Floats:
 
 def strips_of(sample: Sample, rng: np.random.Generator, models: Path) -> tuple[Floats, Floats]:
     """Packed strips of real candidates, and of labelled words as a later round would see them."""
-    plane = sample.scene.plane(View(zoom=0.5 if rng.random() < 0.15 else 1))
-    chains = Chains(least_single=0.45, constraints=Constraints(models=models))
+    plane = sample.scene.plane(View(zoom=0.4 if rng.random() < 0.15 else 1))
+    chains = Chains(least_single=0.25, constraints=Constraints(models=models))
     found = verifier.unrepeated(plane.to_scene(chains(Cascade(models=models)(plane))))
     found = jittered(rng, rng.permutation(found)[: 45 if sample.complete else 0], 0.3)
     words = sample.words[sample.readable & (bands.heights(sample.words) > 5)]
     inside = np.abs(bands.centres(words) / (sample.scene.width, sample.scene.height) - 0.5) < 0.5
     words = jittered(rng, rng.permutation(words[inside.all(1)])[:8], 1)
     lines = np.concatenate([found, words])
-    views = bands.padded(lines, rng.choice([1.2, 1.2, 2, 3], len(lines)), verifier.SURROUND)
+    views = bands.padded(lines, rng.choice([1.0, 1.0, 1.2, 2]), verifier.SURROUND)
     widths = verifier.strip_widths(views)
     pixels = sample.scene.cut(views, verifier.ROWS, widths, verifier.GAP)[0]
     return pixels.astype(np.float16), targets(sample, views, widths)
@@ -131,8 +141,8 @@ def main() -> None:
     parser.add_argument("train", type=Path, help="the folder of public training sets")
     parser.add_argument("--assets", type=Path, default=Path("build/assets"))
     parser.add_argument("--models", type=Path, default=MODELS)
-    parser.add_argument("--scenes", type=int, default=4000)
-    parser.add_argument("--steps", type=int, default=12000)
+    parser.add_argument("--scenes", type=int, default=8000)
+    parser.add_argument("--steps", type=int, default=20000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     cv2.setNumThreads(0)

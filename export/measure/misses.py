@@ -32,14 +32,15 @@ class Trace:
 
     def __init__(self, pipeline: Pipeline, scene: Scene) -> None:
         stages: defaultdict[str, list[Floats]] = defaultdict(list)
-        for view in pipeline.preset.views:
-            plane = scene.plane(view)
+        findings = pipeline.find(scene)
+        for view in findings.views:
+            plane, chosen, candidates = pipeline.sight(scene, view)
             regions, gated, features = letters.gated_regions(plane)
             every = letters.Letters(regions[gated], letters.boxes_of(regions[gated]), features, features[:, 0])
             stages["no region"].append(plane.to_scene(as_bands(every)))
-            stages["rejected"].append(plane.to_scene(as_bands(pipeline.preset.letters(plane))))
-            stages["no line"].append(pipeline.candidates(scene, view))
-        self.lines = pipeline.lines(scene)
+            stages["rejected"].append(plane.to_scene(as_bands(chosen)))
+            stages["no line"].append(candidates)
+        self.lines = findings.lines
         self.stages = {name: np.concatenate(found) for name, found in stages.items()}
         self.stages["not verified"] = self.lines
         self.tokens = words.placed(pipeline.transcribe(scene, self.lines))
@@ -99,5 +100,5 @@ class Gallery:
             sheet = Image.new("RGB", (TILE[0] * TILES_ACROSS, TILE[1] * -(-len(tiles) // TILES_ACROSS)))
             for index, tile in enumerate(tiles):
                 sheet.paste(tile, (index % TILES_ACROSS * TILE[0], index // TILES_ACROSS * TILE[1]))
-            sheet.save(folder / f"{cause.replace(' ', '-')}.jpg", quality=88)
+            sheet.save(folder / f"{cause.replace(' ', '-')}.png")
         return dict(sorted(((c, len(t)) for c, t in self.tiles.items()), key=lambda item: -item[1]))

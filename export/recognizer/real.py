@@ -59,15 +59,15 @@ class RealStrips:
         sources = [
             (3.0, list(map(_from_crop, load_crops(train / "words_icdar2015.zip")))),
             (2.6, list(map(_from_crop, load_crops(train / "words_iiit5k.zip")))),
-            (1.2, _from_photos(train / "icdar2013")),
-            (0.8, _from_photos(train / "icdar2015")),
+            (0.7, _from_photos(train / "icdar2013")),
+            (0.6, _from_photos(train / "icdar2015")),
         ]
         if mined.exists():
             with np.load(mined) as file:
                 strips = np.split(file["pixels"], np.cumsum(file["widths"])[:-1], axis=1)
                 cuts = [Example(str(t), p, 0, []) for t, p in zip(file["texts"], strips, strict=True)]
-            sources.append((2.5, [cut for cut in cuts if cut.text]))
-            sources.append((3.5, [cut for cut in cuts if not cut.text]))
+            sources.append((1.8, [cut for cut in cuts if cut.text]))
+            sources.append((1.3, [cut for cut in cuts if not cut.text]))
         self._weights = [weight for weight, _ in sources]
         self._sources = [list(filter(_usable, examples)) for _, examples in sources]
 

@@ -139,8 +139,10 @@ def main() -> None:
         worker.start()
     with tqdm(total=100, bar_format="{l_bar}{bar}| {elapsed}{postfix}") as bar:
         while alive := [worker for worker in workers if worker.is_alive()]:
-            alive[0].join(min(240, 15 * options.minutes))
-            run.save()
+            try:
+                alive[0].join(min(240, 15 * options.minutes))
+            finally:  # on Ctrl-C too
+                run.save()
             _, strips, seconds, loss = run.totals.tolist()
             status = f"{strips / 1e6:.2f}M strips, {seconds / 3600:.2f} core-hours, loss {loss:.3f}"
             bar.n = min(round(100 * run.progress()), 100)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from export.datasets import Label, rectangle
 from export.synth.camera import Backgrounds, Pixels, clouds, motion_blur, noise
 from export.synth.fonts import CAP_HEIGHT
+from export.synth.phrases import DISPLAY_SHAPES
 from export.synth.strips import restyle
 from export.synth.typeset import HEIGHT, MARGIN, SetLine, Typesetter
 
@@ -64,8 +65,12 @@ class SceneMaker:
         draw = rng.random()
         if draw < 0.04:
             return self.typesetter.other_script(rng)
-        if draw < 0.1:
-            return self.typesetter.printed(rng, rng.choice("0123456789ABCEGHKMPRS"))
+        if draw < 0.16:
+            return self.typesetter.printed(rng, rng.choice("0123456789" * 3 + "ABCDEFGHKMPRSW"))
+        if draw < 0.2:
+            return self.typesetter.display(rng, self.typesetter.phrases.fill(rng, DISPLAY_SHAPES))
+        if draw < 0.23:
+            return self.typesetter.matrix(rng, f"{rng.randrange(10**4)}/{rng.randrange(100)}")
         return self.typesetter.line(rng, rng.choice((1, 1, 1, 2, 2, 3, 5)))
 
     def _place(self, rng: random.Random, scene: SyntheticScene, taken: Pixels, most: float) -> None:

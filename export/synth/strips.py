@@ -109,21 +109,26 @@ def _view(rng: random.Random, box: list[int], text: str) -> tuple[Pixels, int]:
         (x1 - slant, y1 - tilt - taper),
         (x0 - slant, y1 + tilt + taper),
     ]
-    stretch = 2 ** rng.triangular(-0.8, 0.45, -0.22)
+    stretch = 2 ** (rng.triangular(-0.8, 0.45, -0.2) if rng.random() < 0.93 else rng.random())
     width = nearest_width((x1 - x0) / (y1 - y0) * STRIP_HEIGHT * stretch, text)
     target = [(0, 0), (width, 0), (width, STRIP_HEIGHT), (0, STRIP_HEIGHT)]
     return cv2.getPerspectiveTransform(np.array(source, "f4"), np.array(target, "f4")), width
 
 
 def _curved(rng: random.Random, line: SetLine) -> SetLine:
+    """Along an arc or a slope, with the letters turning to follow it or, as on a bottle, not."""
     height, width = line.ink.shape
-    across = (np.arange(width, dtype=np.float32) - width / 2) / (width / 2 - MARGIN + 20)
-    lift = (rng.uniform(-11, 11) * (across**2 - 0.4)).clip(-12, 12)
+    across = (np.arange(width, dtype=np.float32) - width / 2) / (width / 2 - MARGIN + 8)
+    bow, slope = rng.uniform(-17, 17) * (rng.random() < 0.75), rng.gauss(0, 6)
+    lift = (bow * (across**2 - 0.45) + slope * across).clip(-17, 17)
     xs, ys = np.meshgrid(np.arange(width, dtype="f4"), np.arange(height, dtype="f4"))
+    ys = ys + lift
+    if rng.random() < 0.65:
+        xs = xs - np.gradient(lift) * (ys - BASELINE + CAP_HEIGHT / 2)
     boxes = line.boxes.copy()
     boxes[:, 1::2] -= lift[(boxes[:, 0] + boxes[:, 2]).astype(int) // 2, None]
-    ink = cv2.remap(line.ink, xs, ys + lift, cv2.INTER_LINEAR)
-    return SetLine(line.text, np.asarray(ink, np.uint8), boxes)
+    ink = cv2.remap(line.ink, xs, ys, cv2.INTER_LINEAR)
+    return SetLine(line.text, np.asarray(ink, np.uint8), boxes.clip(0))
 
 
 class StripMaker:
@@ -159,7 +164,7 @@ class StripMaker:
         return Strip(photograph(rng, pixels, 40, rng.random() * 0.6), "")
 
     def render(self, rng: random.Random, line: SetLine) -> Strip:
-        if rng.random() < 0.07:
+        if rng.random() < 0.1:
             line = _curved(rng, line)
         box = [*map(int, line.boxes[:, :2].min(0)), *map(int, line.boxes[:, 2:].max(0))]
         layer = restyle(rng, line.ink)

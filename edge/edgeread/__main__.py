@@ -1,0 +1,3 @@
+from edgeread.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,90 @@
+"""`edgeread doctor`: each check gives a finding, or a fault and how to mend it."""
+
+import argparse
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from edgeread.cli.arguments import settings_of
+from edgeread.errors import DeviceError, EdgereadError, ModelError
+from edgeread.live.feeds import feed_for
+from edgeread.live.host import Thermometer
+from edgeread.live.lookout import DARK
+from edgeread.live.sources import Frame
+from edgeread.reader import Reader
+from edgeread.settings import Settings
+from edgeread.speech.speaker import Speaker
+
+SAMPLE, SAMPLE_WORD = Path(__file__).with_name("sample.jpg"), "library"
+SLOW_SECONDS = 1.0
+
+
+def models(settings: Settings) -> str:
+    Reader(**vars(settings.reader)).read(SAMPLE)
+    if SAMPLE_WORD not in Reader().read(SAMPLE).text.lower():
+        raise ModelError("the sample picture was misread")
+    return "they load, and read the sample picture"
+
+
+def speed(settings: Settings) -> str:
+    reader, pixels = Reader(**vars(settings.reader)), np.asarray(Image.open(SAMPLE))
+    reader.read(pixels)
+    start = time.perf_counter()
+    reader.read(pixels)
+    seconds = time.perf_counter() - start
+    if Thermometer(settings.watch.thermometer, settings.watch.hot_celsius).hot(0):
+        raise DeviceError(f"the processor is over {settings.watch.hot_celsius:g} degrees")
+    if seconds > SLOW_SECONDS:
+        raise DeviceError(f"one picture takes {seconds:.1f} s")
+    return f"one picture takes {1000 * seconds:.0f} ms"
+
+
+def camera(settings: Settings) -> str:
+    """Takes a second of frames, since the first ones are dark while the exposure settles."""
+    frames: list[Frame] = []
+    with closing(feed_for(settings.camera, realtime=False)) as feed:
+        while feed.now() < 15 and not (frames and feed.now() > frames[0].time + 1):
+            try:
+                item = feed.take()
+            except StopIteration:
+                break
+            if isinstance(item, DeviceError):
+                raise item
+            frames[1:] = [item] if item else frames[1:]
+    if not frames:
+        raise DeviceError("no frame arrived")
+    if frames[-1].pixels.mean() < DARK:
+        raise DeviceError("the picture is black; is the lens covered?")
+    return "frames of {1}x{0} arrive".format(*frames[-1].pixels.shape)
+
+
+def sound(settings: Settings) -> str:
+    with closing(Speaker(settings.speech)) as speaker:
+        speaker.say("edgeread can speak")
+        speaker.wait()
+    if speaker.faults:
+        raise DeviceError(speaker.faults[0])
+    return "a test phrase was played" if speaker.audible else "speech is turned off"
+
+
+REMEDIES: dict[Callable[[Settings], str], str] = {
+    models: "Reinstall edgeread, or correct the recognizer or lexicon in the settings.",
+    speed: "Use the default preset and more threads, and check the cooling and the power supply.",
+    camera: "Check the cable, close other camera programs, and try `rpicam-hello --list-cameras`.",
+    sound: "Run `sudo apt install espeak-ng alsa-utils`, and set speech.device from `aplay -L`.",
+}
+
+
+def run(options: argparse.Namespace) -> int:
+    settings, failed = settings_of(options), False
+    for check, remedy in REMEDIES.items():
+        try:
+            print(f"{check.__name__}: ok, {check(settings)}", flush=True)
+        except EdgereadError as error:
+            print(f"{check.__name__}: FAILED, {error}\n  {remedy}", flush=True)
+            failed = True
+    return int(failed)

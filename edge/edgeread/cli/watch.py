@@ -1,0 +1,34 @@
+"""`edgeread watch`."""
+
+import argparse
+import json
+import signal
+from contextlib import closing
+
+from edgeread.cli import complain
+from edgeread.cli.arguments import settings_of
+from edgeread.live.daemon import serve
+from edgeread.live.loop import Watcher
+
+
+def run(options: argparse.Namespace) -> int:
+    watcher = Watcher(settings=settings_of(options), realtime=options.realtime)
+    failed = stopped = False
+
+    def stop(*_: object) -> None:
+        nonlocal stopped
+        stopped = True
+        watcher.close()
+
+    signal.signal(signal.SIGTERM, stop)
+    with closing(serve(watcher)) as events:
+        for event in events:
+            failed |= event.kind == "error"
+            if event.kind == "error" or (event.message and options.format != "json"):
+                complain(event.message)
+            if options.format == "json":
+                print(json.dumps(event.to_dict(), ensure_ascii=False), flush=True)
+            elif event.kind == "text":
+                original = event.details["sentence" if options.format == "sentences" else "text"]
+                print(event.details.get("translation", original), flush=True)
+    return int(failed and not stopped)  # a daemon that rode out its faults stops cleanly

@@ -1,0 +1,32 @@
+"""The live loop with all that its settings attach: buttons, the control socket and MQTT."""
+
+from collections.abc import Generator
+from contextlib import ExitStack, closing
+
+from edgeread.errors import DeviceError
+from edgeread.live import controls
+from edgeread.live.events import Event
+from edgeread.live.loop import Watcher
+from edgeread.live.mqtt import Publisher
+
+
+def serve(watcher: Watcher) -> Generator[Event, None, None]:
+    """The watcher's events, which are also published. A recording at full speed takes no commands."""
+    settings = watcher.settings
+    with ExitStack() as stack:
+        if watcher.live:
+            stack.enter_context(controls.buttons(settings.buttons, watcher.command))
+            stack.enter_context(controls.keys(watcher.command))
+            path = settings.watch.socket or controls.default_socket()
+            try:
+                stack.enter_context(controls.control_socket(path, watcher.command))
+            except DeviceError as error:  # a second camera on one machine still works
+                watcher.faults.append(f"no control socket: {error}")
+        publisher = None
+        if settings.mqtt.host:
+            names = [region.name for region in settings.regions]
+            publisher = stack.enter_context(closing(Publisher(settings.mqtt, names, watcher.faults.append)))
+        for event in stack.enter_context(closing(iter(watcher))):
+            if publisher:
+                publisher.publish(event)
+            yield event

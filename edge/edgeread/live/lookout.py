@@ -1,0 +1,178 @@
+"""One watched view: which frames are worth reading, and what their readings add up to."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from edgeread import bands
+from edgeread.arrays import Bytes, Floats, Mask
+from edgeread.live.decider import Decider, Utterance
+from edgeread.live.motion import Glimpse, Motion, changes, motion_between
+from edgeread.live.sources import Frame
+from edgeread.live.tracker import LEAST, Tracker
+from edgeread.pipeline import Findings, Pipeline
+from edgeread.scene import Scene
+from edgeread.settings import Region
+from edgeread.words import is_number
+
+# Seconds between readings while words are undecided, while the view changes, and while it shakes.
+URGENT, CHANGING, SHAKING = 0.1, 0.3, 1.0
+DOZE = 0.2  # between glances at a view that has been still
+FAST = 0.6  # diagonals a second, above which print is smeared
+BURST = 12  # urgent readings in a row; after that, a word that never settles gets no more
+EDGE = 0.3  # text heights from the frame's edge, within which a word may be incomplete
+SIDES = ("left", "top", "right", "bottom")
+DARK, SMALL, SOFT = 22, 11, 0.1  # mean grey level, text height in pixels, sharpness
+
+
+class Lookout:
+    def __init__(self, pipeline: Pipeline, region: Region | None, forget_seconds: float, ids: Iterator[int]) -> None:
+        characters = region.characters if region else None
+        self.region = region
+        self.pipeline = replace(pipeline, expected=pipeline.expected._replace(characters=characters))
+        self.tracker = Tracker(ids)
+        self.decider = Decider(self.tracker, forget_seconds)
+        self.readings = 0
+        self._last: Glimpse | None = None
+        self._read: Glimpse | None = None  # the frame that was read last
+        self._since_read: Motion | None = None
+        self._glance_time = self._read_time = self._moved_time = -math.inf
+        self._burst, self._best_sharpness, self._smeared = 0, 0.0, False
+        self._size, self._origin, self._trouble = (1, 1), (0, 0), ""
+
+    @property
+    def trouble(self) -> str:
+        """What most hinders reading just now, in a few words."""
+        if self._last and self._last.brightness < DARK and not self.tracker.tracks:
+            return "too dark"
+        if self.decider.cut:
+            return f"text cut off at the {self.decider.cut}"
+        return self._trouble
+
+    def _window(self, pixels: Bytes) -> tuple[slice, slice]:
+        left, top, right, bottom = self.region.box if self.region else (0, 0, 1, 1)
+        height, width = pixels.shape[:2]
+        return np.s_[int(top * height) : math.ceil(bottom * height), int(left * width) : math.ceil(right * width)]
+
+    def _follow(self, glimpse: Glimpse, now: float) -> None:
+        """Carry the tracks along with the camera, and judge whether this frame is smeared."""
+        if self._last and glimpse.same_as(self._last):
+            self._smeared = False
+            return
+        motion = motion_between(self._last, glimpse) if self._last else Motion()
+        elapsed = max(now - self._glance_time, 1e-3)
+        if motion:
+            self.tracker.move(motion.back)
+            self._since_read = self._since_read and self._since_read.then(motion)
+        else:
+            self.decider.lose_place()
+            self._since_read, self._best_sharpness = None, 0.0
+        self._best_sharpness = max(glimpse.sharpness, self._best_sharpness * 0.6**elapsed)
+        fast = motion is None or motion.travel(glimpse.shape) > FAST * elapsed
+        self._smeared = fast or glimpse.sharpness < 0.7 * self._best_sharpness
+        self._last, self._moved_time = glimpse, now
+
+    def _changes(self) -> Bytes | None:
+        """Where the view differs from the last one read; None if they have nothing in common."""
+        if self._read is None or self._last is None or self._since_read is None:
+            return None
+        still = self._since_read.travel(self._last.shape) < 0.0005
+        return changes(self._read, self._last, self._since_read, 0.1 if still else 0.8)
+
+    def _worth_reading(self, now: float) -> bool:
+        waited = now - self._read_time + 1e-3
+        if waited < URGENT or (self._smeared and waited < SHAKING):
+            return False
+        if self.decider.undecided and self._burst < BURST:
+            self._burst += 1
+            return True
+        if self._last is self._read or (self._since_read and waited < CHANGING):
+            return False
+        changed = self._changes()
+        if changed is None or (changed == 1).mean() > 0.004 or (changed == 2).mean() > 0.08:
+            self._burst = 0 if changed is None else max(self._burst - 2, 0)
+            return True
+        self._burst = 0
+        assert self._last and self._since_read
+        shaken = self._since_read.travel(self._last.shape) >= 0.0005  # which hides small changes
+        if not shaken and not (changed == 1).any():
+            self._read, self._since_read = self._last, Motion()
+            return False
+        return waited >= (SHAKING if shaken else CHANGING)
+
+    def _known(self, lines: Floats, changed: Bytes | None, unread: Mask) -> Mask:
+        """The lines that said words cover and that look as before. Marks their tracks in `unread`."""
+        if changed is None or self._last is None:
+            return np.zeros(len(lines), bool)
+        rows, tracks = self.tracker.bands, self.tracker.tracks
+        line, word = bands.near(lines, bands.centres(rows), 0.5)
+        inside = (np.abs(bands.locate(lines[line], bands.centres(rows[word])) - 0.5) < 0.5).all(0)
+        line, word = line[inside], word[inside]
+        corners = (bands.corners(rows) * self._last.scale).clip(0).astype(int)
+        restless = [
+            track.said is None or track.disputed or is_number(track.key) or bool(changed[y0 : y1 + 1, x0 : x1 + 1].any())
+            for track, (x0, y0), (x1, y1) in zip(tracks, corners.min(1), corners.max(1), strict=True)
+        ]
+        covered = np.bincount(line, (bands.lengths(rows) + 0.6 * bands.heights(rows))[word], len(lines))
+        known = (covered >= bands.lengths(lines)) & ~np.bincount(line, np.array(restless, bool)[word], len(lines)).astype(bool)
+        unread[word[known[line]]] = True
+        return known
+
+    def _cuts(self, words: Floats) -> list[str]:
+        """The edge of the frame that each word touches. A region's edges are the user's own choice."""
+        corners = bands.corners(words)
+        room = np.concatenate([corners.min(1), self._size - corners.max(1)], 1)
+        across = np.abs(np.tile(bands.directions(words), 2))  # words are lost sooner at their ends
+        room = room / bands.heights(words)[:, None] - EDGE * (0.2 + 0.8 * across)
+        return [SIDES[side] * (least < 0 and not self.region) for side, least in zip(room.argmin(1), room.min(1), strict=True)]
+
+    def _diagnose(self, findings: Findings) -> str:
+        """Why lines that are surely text gave no words."""
+        if findings.unknown_script:
+            return "unknown script"
+        good = findings.words.lines[findings.words.bands[:, bands.SCORE] >= LEAST]
+        failed = np.delete(findings.lines, good, 0)
+        failed = failed[(failed[:, bands.SCORE] > 0.75) & (bands.lengths(failed) > 2 * bands.heights(failed))]
+        if self._last is None or any(track.said and not track.misses for track in self.tracker.tracks):
+            return ""
+        small = self._last.pixels
+        if 0.02 < (small > 250).mean() < 0.4 and np.median(small) < 200 and len(findings.lines):
+            return "glare"
+        if len(failed) and np.median(bands.heights(failed)) < SMALL:
+            return "text too small, move closer"
+        return "blurred, hold still" if len(findings.lines) > len(good) and self._last.sharpness < SOFT else ""
+
+    def _take_reading(self, frame: Frame, window: tuple[slice, slice]) -> None:
+        scene = Scene((frame.colour() if frame.colour else frame.pixels)[window])
+        changed, unread = self._changes(), np.zeros(len(self.tracker.tracks), bool)
+        findings = self.pipeline.find(scene, lambda lines: self._known(lines, changed, unread))
+        self._size = scene.width, scene.height
+        self.tracker.update(findings.words, self._cuts(findings.words.bands), unread, frame.time)
+        self._trouble = self._diagnose(findings)
+        self._read, self._since_read, self._read_time = self._last, Motion(), frame.time
+        self.readings += 1
+
+    def look(self, frame: Frame, force: bool = False) -> bool:
+        """Follow the view into this frame, and read it if that can teach anything."""
+        now, window = frame.time, self._window(frame.pixels)
+        calm = now - self._moved_time > SHAKING and not self.decider.undecided
+        if calm and now - self._glance_time < DOZE - 1e-3 and not force:
+            return False
+        self.decider.forget(now)
+        self._follow(Glimpse(frame.pixels[window]), now)
+        self._glance_time, self._origin = now, (window[1].start, window[0].start)
+        if force or self._worth_reading(now):
+            self._take_reading(frame, window)
+            return True
+        if self._read is self._last:
+            for track in self.tracker.tracks:
+                track.seen = track.seen if track.misses else now
+        return False
+
+    def decide(self, now: float, hurry: bool = False, everything: bool = False) -> list[Utterance]:
+        utterances = self.decider.decide(now, self._size, hurry, everything)
+        if self.region is None:
+            return utterances
+        return [Utterance(u.block.moved(*self._origin), u.tracks, self.region.name) for u in utterances]

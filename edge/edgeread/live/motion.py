@@ -1,0 +1,98 @@
+"""Camera motion, sharpness and change, measured on thumbnails of every frame."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from edgeread import _native
+from edgeread.arrays import Bytes, Floats
+from edgeread.scene import PROJECTIONS
+
+THUMBNAIL_PIXELS = 320 * 180
+NOISE = 12  # grey levels, after a thumbnail has averaged the sensor's noise
+LEVELS = ((8, 1, 4), (4, 2, 2), (2, 3, 2))  # a pyramid level's reduction, pixel skip and steps
+IDENTITY = np.eye(3)
+_DAMPING = np.diag([30.0, 30, 3e4, 3e4, 1])  # keeps a featureless view still
+
+
+class Glimpse:
+    """A frame's thumbnail."""
+
+    def __init__(self, pixels: Bytes) -> None:
+        self.shape = pixels.shape[:2]
+        self.scale = min(1.0, math.sqrt(THUMBNAIL_PIXELS / math.prod(self.shape)))
+        self.pixels = _reduced(pixels, 1 / self.scale)
+
+    @cached_property
+    def pyramid(self) -> dict[int, Bytes]:
+        levels = {1: self.pixels}
+        for factor in (2, 4, 8):
+            levels[factor] = _reduced(levels[factor // 2], 2)
+        return levels
+
+    @cached_property
+    def brightness(self) -> float:
+        return float(self.pyramid[4].mean())
+
+    @cached_property
+    def sharpness(self) -> float:
+        """The energy of fine edges against that of coarse ones, in the worse direction."""
+        rows, ratios = self.pixels.astype(np.int16), []
+        for lines in (rows[::4], rows.T[::4]):
+            fine, coarse = ((lines[:, k:] - lines[:, :-k]).ravel().astype("f4") for k in (1, 4))
+            ratios.append(float((fine @ fine + 1) / (coarse @ coarse + 1)))
+        return min(ratios)
+
+    def same_as(self, other: "Glimpse") -> bool:
+        if self.shape != other.shape:
+            return False
+        return bool((np.maximum(self.pixels, other.pixels) - np.minimum(self.pixels, other.pixels)).max() <= NOISE)
+
+
+def _reduced(pixels: Bytes, factor: float) -> Bytes:
+    size = (max(round(side / factor), 1) for side in pixels.shape[:2])
+    return _native.scale(np.atleast_3d(pixels), PROJECTIONS["intensity"], *size)
+
+
+class Motion(NamedTuple):
+    back: Floats = IDENTITY  # from the later frame's pixels to the earlier one's
+    gain: float = 1.0  # of exposure
+
+    def then(self, later: "Motion") -> "Motion":
+        return Motion(self.back @ later.back, self.gain * later.gain)
+
+    def at(self, scale: float) -> list[float]:
+        """The map between the frames when both are scaled."""
+        (xx, xy, x0), (yx, yy, y0), _ = self.back.tolist()
+        return [xx, xy, x0 * scale, yx, yy, y0 * scale]
+
+    def travel(self, shape: tuple[int, ...]) -> float:
+        """How far the frame's corners move at most, as a share of its diagonal."""
+        corners = np.array([[0, shape[1], 0, shape[1]], [0, 0, shape[0], shape[0]], [1] * 4])
+        return float(np.hypot(*(self.back @ corners - corners)[:2]).max()) / math.hypot(*shape)
+
+
+def changes(earlier: Glimpse, later: Glimpse, motion: Motion, slack: float, factor: int = 1) -> Bytes:
+    """A thumbnail that is 1 where the view has changed, and 2 where it is new."""
+    before, after = earlier.pyramid[factor][:, :, None], later.pyramid[factor]
+    return _native.changed_pixels(before, after, motion.at(later.scale / factor), motion.gain, NOISE, slack)
+
+
+def motion_between(earlier: Glimpse, later: Glimpse) -> Motion | None:
+    """Shift, zoom and turn by coarse-to-fine Lucas-Kanade; None if no such motion explains it."""
+    if earlier.shape != later.shape:
+        return None
+    motion = Motion()
+    for factor, skip, steps in LEVELS:
+        before, after, scale = earlier.pyramid[factor][:, :, None], later.pyramid[factor], later.scale / factor
+        for _ in range(steps):
+            system = _native.motion_equations(before, after, motion.at(scale), motion.gain, skip)
+            dx, dy, zoom, turn, gain = np.linalg.solve(system[:, :5] + _DAMPING, system[:, 5]).tolist()
+            step = np.array([[1 + zoom, -turn, dx / scale], [turn, 1 + zoom, dy / scale], [0, 0, 1]])
+            motion = Motion(motion.back @ step, motion.gain + gain)
+            if math.hypot(dx, dy) < 0.1:
+                break
+    plausible = motion.travel(later.shape) < 0.25 and 0.6 < motion.gain < 1.6
+    return motion if plausible and changes(earlier, later, motion, 0.7, 4).astype(bool).mean() < 0.3 else None

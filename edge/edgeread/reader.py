@@ -1,0 +1,103 @@
+"""The one call that reads an image."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from edgeread import images, presets
+from edgeread.errors import InputError, SettingsError, TooLargeError
+from edgeread.lexicon import Lexicon, LexiconLike
+from edgeread.pipeline import Pipeline, Preset
+from edgeread.prior import prior_for
+from edgeread.results import Reading
+from edgeread.scene import Scene
+from edgeread.transcript import Expectation
+
+
+class Reader:
+    """Reads the text in images. It pickles, and threads may share one.
+
+    `preset` is a name or a `Preset` of stages. `threads` work on each image, with the same result
+    for any number. `recognizer` is a model that replaces the preset's own. `language` chooses the
+    prior; a `lexicon` replaces it, and with `strict` no other word is kept.
+    """
+
+    def __init__(
+        self,
+        preset: str | Preset = "default",
+        threads: int = 1,
+        *,
+        language: str = "any",
+        lexicon: Lexicon | LexiconLike | None = None,
+        strict: bool = False,
+        recognizer: str | os.PathLike[str] | None = None,
+    ) -> None:
+        if not isinstance(threads, int) or threads < 1:
+            raise SettingsError(f"threads must be 1 or more, not {threads!r}")
+        stages = presets.named(preset) if isinstance(preset, str) else preset
+        path = None if recognizer is None else Path(recognizer).absolute()
+        if path:
+            stages = replace(stages, recognizer=presets.recognizer_from(path))
+        self._strict = strict
+        self.pipeline = Pipeline(stages, Expectation(prior_for(language)))
+        if threads > 1:
+            self.pipeline = replace(self.pipeline, map=ThreadPoolExecutor(threads).map)
+        self.pipeline = self._expecting(lexicon, None)
+        options = {"language": language, "strict": strict, "recognizer": path}
+        self._rebuild = partial(type(self), preset, threads, lexicon=self.pipeline.lexicon, **options)  # type: ignore[arg-type]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._rebuild, ()
+
+    def _expecting(self, lexicon: Lexicon | LexiconLike | None, characters: str | None) -> Pipeline:
+        pipeline = self.pipeline
+        if lexicon is not None:
+            lexicon = lexicon if isinstance(lexicon, Lexicon) else Lexicon(lexicon, self._strict)
+            pipeline = replace(pipeline, lexicon=lexicon, expected=Expectation(lexicon.prior))
+        if characters is not None:
+            pipeline = replace(pipeline, expected=pipeline.expected._replace(characters=characters))
+        return pipeline
+
+    def read(
+        self,
+        image: images.ImageLike,
+        *,
+        bgr: bool = False,
+        lexicon: Lexicon | LexiconLike | None = None,
+        characters: str | None = None,
+    ) -> Reading:
+        """Read a path, file bytes, a Pillow image, or a grey, RGB or RGBA array.
+
+        `bgr` says that an array's colours are in OpenCV's order. `lexicon`, and the only
+        `characters` that may occur, hold for this call alone.
+        """
+        reading = next(self.read_pages(image, bgr=bgr, lexicon=lexicon, characters=characters))
+        if reading.page is not None:
+            raise InputError(f"{reading.source or 'the image'}: has several pages; use read_pages")
+        return reading
+
+    def read_pages(
+        self,
+        image: images.ImageLike,
+        *,
+        bgr: bool = False,
+        lexicon: Lexicon | LexiconLike | None = None,
+        characters: str | None = None,
+    ) -> Iterator[Reading]:
+        """As `read`, but a reading for every page of a file."""
+        pipeline = self._expecting(lexicon, characters)
+        source = os.fspath(image) if isinstance(image, str | os.PathLike) else None
+        for page in images.pages(image, bgr):
+            yield read_page(pipeline, page, source)
+
+
+def read_page(pipeline: Pipeline, page: images.Page, source: str | None) -> Reading:
+    try:
+        reading = pipeline.read(Scene(page.pixels), page.width, page.height)
+    except MemoryError:
+        raise TooLargeError(f"{source or 'the image'}: too large for the memory available") from None
+    return replace(reading, source=source, page=page.number)

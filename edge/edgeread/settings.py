@@ -1,0 +1,180 @@
+"""Settings, grouped by concern, and their TOML file. docs/pi.md lists every key."""
+
+import difflib
+import re
+import tomllib
+import types
+from dataclasses import dataclass, field, fields, is_dataclass
+from pathlib import Path
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+
+from edgeread.errors import SettingsError
+from edgeread.textfiles import read_text
+
+Command = Literal["read", "stop", "repeat", "spell", "pause", "mode", "continuous", "on-demand"]
+EngineName = Literal["espeak-ng", "speech-dispatcher", "piper", "none"]
+Language = Literal["any", "en", "es", "fr", "de", "none"]
+PresetName = Literal["default", "thorough", "neumann-matas", "yang"]
+NAME = re.compile(r"[A-Za-z0-9_-]+")  # safe in an MQTT topic
+
+
+def within(default: Any, low: float, high: float) -> Any:
+    return field(default=default, metadata={"range": (low, high)})
+
+
+@dataclass(frozen=True)
+class ReaderSettings:
+    preset: PresetName = "default"
+    threads: int = within(1, 1, 256)
+    language: Language = "any"
+    lexicon: Path | None = None
+    strict: bool = False
+    recognizer: Path | None = None
+
+
+@dataclass(frozen=True)
+class CameraSettings:
+    source: str = "picamera"
+    rotation: Literal[0, 90, 180, 270] = 0
+    width: int = within(1280, 64, 4096)
+    height: int = within(720, 64, 4096)
+    fps: float = within(15.0, 0.1, 120)
+    stall_seconds: float = within(3.0, 0.01, 600)
+
+
+@dataclass(frozen=True)
+class SpeechSettings:
+    engine: EngineName = "espeak-ng"
+    command: str | None = None
+    voice: str | None = None
+    rate: int = within(175, 80, 450)
+    device: str | None = None
+    hang_seconds: float = within(8.0, 0.01, 600)
+    translate_command: str | None = None
+    translate_seconds: float = within(10.0, 0.01, 600)
+
+
+@dataclass(frozen=True)
+class WatchSettings:
+    mode: Literal["continuous", "on-demand"] = "continuous"
+    guidance: bool = True
+    forget_seconds: float = within(10.0, 0, 10**7)
+    stale_seconds: float = within(5.0, 0, 10**7)
+    hot_celsius: float = within(75.0, 0, 200)
+    thermometer: Path = Path("/sys/class/thermal/thermal_zone0/temp")
+    socket: Path | None = None
+
+
+@dataclass(frozen=True)
+class Buttons:
+    """BCM pin numbers."""
+
+    read: int | None = within(None, 0, 27)
+    stop: int | None = within(None, 0, 27)
+    repeat: int | None = within(None, 0, 27)
+    spell: int | None = within(None, 0, 27)
+    pause: int | None = within(None, 0, 27)
+    mode: int | None = within(None, 0, 27)
+
+
+@dataclass(frozen=True)
+class MqttSettings:
+    host: str | None = None
+    port: int | None = within(None, 1, 65535)
+    name: str | None = None
+    topic: str = "edgeread"
+    username: str | None = None
+    password_file: Path | None = None
+    tls: bool = False
+    ca_file: Path | None = None
+    discovery: bool = True
+
+    def __post_init__(self) -> None:
+        if self.name is not None and not NAME.fullmatch(self.name):
+            raise SettingsError("mqtt.name may hold only letters, digits, - and _")
+        if not all(map(NAME.fullmatch, self.topic.split("/"))):
+            raise SettingsError("mqtt.topic may hold only letters, digits, -, _ and /")
+        if self.password_file and not self.username:
+            raise SettingsError("mqtt.password_file needs mqtt.username")
+        if not self.host and any(getattr(self, f.name) != f.default for f in fields(self)):
+            raise SettingsError("mqtt.host is missing")
+
+
+@dataclass(frozen=True)
+class Region:
+    name: str = ""
+    box: tuple[float, ...] = (0.0, 0.0, 1.0, 1.0)  # left, top, right, bottom, as shares of the frame
+    characters: str | None = None
+
+    def __post_init__(self) -> None:
+        if not NAME.fullmatch(self.name):
+            raise SettingsError("regions.name is needed, and may hold only letters, digits, - and _")
+        box = self.box
+        if len(box) != 4 or not (0 <= box[0] < box[2] <= 1 and 0 <= box[1] < box[3] <= 1):
+            raise SettingsError(f"regions.box of {self.name} must be left, top, right, bottom, from 0 to 1")
+
+
+@dataclass(frozen=True)
+class Settings:
+    reader: ReaderSettings = field(default_factory=ReaderSettings)
+    camera: CameraSettings = field(default_factory=CameraSettings)
+    speech: SpeechSettings = field(default_factory=SpeechSettings)
+    watch: WatchSettings = field(default_factory=WatchSettings)
+    buttons: Buttons = field(default_factory=Buttons)
+    mqtt: MqttSettings = field(default_factory=MqttSettings)
+    regions: tuple[Region, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len({region.name for region in self.regions}) < len(self.regions):
+            raise SettingsError("two regions have the same name")
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Settings":
+        """Relative paths in the file start from its own folder."""
+        text = read_text(Path(path))
+        try:
+            settings: Settings = _convert(cls, tomllib.loads(text), "", Path(path).parent)
+        except (tomllib.TOMLDecodeError, SettingsError) as error:
+            raise SettingsError(f"{path}: {error}") from None
+        return settings
+
+
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
+
+
+def _section(kind: Any, table: dict[str, Any], prefix: str, folder: Path) -> Any:
+    hints, ranges = get_type_hints(kind), {f.name: f.metadata.get("range") for f in fields(kind)}
+    values = {}
+    for key, value in table.items():
+        if key not in hints:
+            close = difflib.get_close_matches(key, hints, 1)
+            raise SettingsError(f"unknown key {prefix}{key}" + (f"; is it {close[0]}?" if close else ""))
+        values[key] = _convert(hints[key], value, prefix + key, folder)
+        if (limits := ranges[key]) and not limits[0] <= value <= limits[1]:
+            raise SettingsError(f"{prefix}{key} must be from {limits[0]} to {limits[1]}, not {value}")
+    return kind(**values)
+
+
+def _convert(kind: Any, value: Any, key: str, folder: Path) -> Any:
+    origin, options = get_origin(kind), get_args(kind)
+    if origin in (Union, types.UnionType):
+        return _convert(options[0], value, key, folder)
+    if is_dataclass(kind):
+        wanted = f"a table, as in [{key}]"
+        if isinstance(value, dict):
+            return _section(kind, value, key and key + ".", folder)
+    elif origin is tuple:
+        wanted = f"a list of tables, as in [[{key}]]" if is_dataclass(options[0]) else "a list"
+        if isinstance(value, list):
+            return tuple(_convert(options[0], item, key, folder) for item in value)
+    elif origin is Literal:
+        wanted = "one of " + ", ".join(map(repr, options))
+        if value in options and type(value) is type(options[0]):
+            return value
+    elif kind is Path:
+        return folder / Path(_convert(str, value, key, folder)).expanduser()
+    else:
+        wanted = _KINDS[kind]
+        if type(value) is kind or (kind is float and type(value) is int):
+            return value
+    raise SettingsError(f"{key} must be {wanted}, not {value!r}")

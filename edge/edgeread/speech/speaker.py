@@ -1,0 +1,88 @@
+"""A queue in front of a speech engine, so that no caller waits for speech or dies with it."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+from edgeread.errors import DeviceError
+from edgeread.processes import Cancelled, Job
+from edgeread.settings import SpeechSettings
+from edgeread.speech.engines import Engine, Function, engine_for
+
+SECONDS_A_CHARACTER = 40  # divided by the rate in words a minute; digits are said slowly
+
+
+class Speaker:
+    """Says texts in order. Faults collect in `faults`, for the caller's own thread to report."""
+
+    def __init__(self, settings: SpeechSettings, function: Callable[[str], object] | None = None) -> None:
+        self._engine: Engine | None = Function(function) if function else engine_for(settings)
+        self._settings = settings
+        self._queue: deque[str] = deque()
+        self._job: Job | None = None
+        self._state = threading.Condition()
+        self._running = False
+        self.faults: deque[str] = deque(maxlen=16)
+
+    @property
+    def audible(self) -> bool:
+        return self._engine is not None
+
+    @property
+    def idle(self) -> bool:
+        return not self._running
+
+    def say(self, text: str) -> None:
+        if self._engine is None or not text:
+            return
+        with self._state:
+            self._queue.append(text)
+            if not self._running:
+                self._running = True
+                threading.Thread(target=self._drain, args=(self._engine,), daemon=True).start()
+
+    def stop(self) -> None:
+        """Fall silent now, and forget what was waiting."""
+        with self._state:
+            self._queue.clear()
+            job = self._job
+        if job and self._engine:
+            job.cancel()
+            with suppress(DeviceError):
+                self._engine.silence()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Whether all has been said."""
+        with self._state:
+            return self._state.wait_for(lambda: not self._running, timeout)
+
+    def close(self) -> None:
+        self.stop()
+        if self._engine:
+            self._engine.close()
+
+    def _drain(self, engine: Engine) -> None:
+        while True:
+            with self._state:
+                if not self._queue:
+                    self._running, self._job = False, None
+                    self._state.notify_all()
+                    return
+                text, self._job = self._queue.popleft(), Job()
+            attempt = threading.Thread(target=self._attempt, args=(engine, text, self._job), daemon=True)
+            attempt.start()
+            attempt.join(self._settings.hang_seconds + len(text) * SECONDS_A_CHARACTER / self._settings.rate)
+            if attempt.is_alive():
+                self.faults.append("the speech engine hung, and was restarted; waiting text was dropped")
+                self.close()
+
+    def _attempt(self, engine: Engine, text: str, job: Job) -> None:
+        try:
+            engine.say(text, job)
+        except Cancelled:
+            pass
+        except DeviceError as error:
+            self.faults.append(str(error))
+        except Exception as error:  # a callable's message may quote the text
+            self.faults.append(f"the speech engine raised {type(error).__name__}")

@@ -1,0 +1,81 @@
+"""Score a preset or a peer on an ICDAR or Street View Text folder."""
+
+import argparse
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+from tqdm import tqdm
+
+from edgeread import Reader, Reading
+from edgeread.arrays import Bytes
+from export.datasets import Label, Photo, load_photos
+from export.measure import readers
+from export.measure.misses import Gallery
+from export.measure.scoring import Comparison, score, spoken_form
+
+
+class Outcome(NamedTuple):
+    reading: Reading
+    comparison: Comparison
+    ms: float
+
+
+def decoded(folder: Path) -> Iterator[tuple[Photo, Bytes]]:
+    for photo in tqdm(load_photos(folder), folder.name, leave=False, disable=None):
+        yield photo, np.asarray(Image.open(photo.path).convert("RGB"))
+
+
+def outcome(read: readers.Read, pixels: Bytes, labels: list[Label]) -> Outcome:
+    reading, ms = readers.timed(read, pixels)
+    found = [Label(word.text, np.array(word.box, np.float32)) for word in reading.words]
+    return Outcome(reading, Comparison(labels, found), ms)
+
+
+def calibration(outcomes: list[Outcome]) -> dict[str, float]:
+    """Of the words given 0.9 or more, the percentage that is right; of the right ones, that given it."""
+    right, wrong = (
+        np.array([o.reading.words[i].confidence >= 0.9 for o in outcomes for i in pick(o.comparison)], bool)
+        for pick in list[Callable[[Comparison], Any]]([lambda c: c.matches("word").values(), lambda c: c.wrong("word")])
+    )
+    return {
+        "sure and right": round(100 * int(right.sum()) / max(int(right.sum() + wrong.sum()), 1), 1),
+        "right and sure": round(100 * int(right.sum()) / max(len(right), 1), 1),
+    }
+
+
+def summary(outcomes: list[Outcome]) -> dict[str, Any]:
+    ms = {"ms": round(float(np.mean([o.ms for o in outcomes])), 1)}
+    if any(o.comparison.labels for o in outcomes):
+        return score([o.comparison for o in outcomes]) | calibration(outcomes) | ms
+    spoke = sum(any(spoken_form(word.text) for word in o.reading.words) for o in outcomes)
+    return {"photos": len(outcomes), "with_words": spoke} | ms
+
+
+def evaluate(read: readers.Read, folder: Path) -> dict[str, Any]:
+    return summary([outcome(read, pixels, photo.labels) for photo, pixels in decoded(folder)])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="it holds images/, and gt/ or gt.xml")
+    parser.add_argument("--preset", default="default", choices=readers.NAMES)
+    parser.add_argument("--recognizer", type=Path, help="as for edgeread read")
+    parser.add_argument("--misses", type=Path, metavar="DIR", help="write a picture sheet for each cause")
+    options = parser.parse_args()
+    if options.preset in readers.PEERS:
+        print(json.dumps(evaluate(readers.named(options.preset), options.folder)))
+        return
+    reader, gallery, outcomes = Reader(options.preset, recognizer=options.recognizer), Gallery(), []
+    for photo, pixels in decoded(options.folder):
+        outcomes.append(outcome(reader.read, pixels, photo.labels))
+        if options.misses:
+            gallery.add(reader.pipeline, pixels, outcomes[-1].comparison)
+    print(json.dumps(summary(outcomes) | ({"misses": gallery.save(options.misses)} if options.misses else {})))
+
+
+if __name__ == "__main__":
+    main()

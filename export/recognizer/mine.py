@@ -1,0 +1,73 @@
+"""Cut training strips for the recognizer with the detector itself, from labelled training photos."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from edgeread import bands, presets, recognizer
+from edgeread.arrays import Bytes, Floats
+from edgeread.pipeline import Pipeline
+from edgeread.prior import prior_for
+from edgeread.transcript import Expectation
+from edgeread.verifier import Verifier
+from export.detector.samples import Sample, Samples
+
+
+def label_of(sample: Sample, view: Floats) -> str | None:
+    """The words that a view shows whole. None if it also shows part of one, or unreadable text."""
+    views, shown = view.repeat(len(sample.words), 0), []
+    (start, start_down), (end, end_down) = (
+        bands.locate(views, sample.words[:, side]) for side in (bands.START, bands.END)
+    )
+    size, off = bands.heights(sample.words) / bands.heights(views), np.abs(start_down + end_down - 1) / 2
+    for index in np.argsort(start):
+        if end[index] < 0 or start[index] > 1 or off[index] > 0.25 + size[index] / 2:
+            continue
+        whole = start[index] > -0.02 and end[index] < 1.02 and off[index] + size[index] / 2 < 0.68
+        if not (whole and sample.readable[index] and size[index] > 0.45):
+            return None
+        shown.append(sample.texts[index])
+    return " ".join(shown)
+
+
+def strips_of(sample: Sample, pipeline: Pipeline) -> Iterator[tuple[str, Bytes]]:
+    scene = sample.scene
+    inside = np.abs(bands.corners(sample.words) / (scene.width, scene.height) - 0.5) < 0.5
+    sample = sample._replace(readable=sample.readable & inside.all((1, 2)))
+    for view, tokens, *_ in pipeline.transcribe(scene, pipeline.find(scene).lines):
+        text = label_of(sample, view)
+        sure = sum(len(token.text) for token in tokens if token.confidence > 0.7)
+        if text is None or sure > len(text) + 2 or bands.heights(view)[0] < 9:
+            continue  # labels miss some text, which must not be taught as none
+        if not text and not tokens:
+            continue
+        width = max(round(float(bands.lengths(view)[0] / bands.heights(view)[0]) * recognizer.ROWS), 16)
+        if width < 400:
+            strip = scene.cut(view, recognizer.ROWS, np.array([width]), standard=False)[0]
+            yield text, strip.astype(np.uint8)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("train", type=Path, help="the folder of public training sets")
+    parser.add_argument("--assets", type=Path, default=Path("build/assets"))
+    parser.add_argument("--output", type=Path, default=Path("build/mined.npz"))
+    parser.add_argument("--scenes", type=int, default=3000)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    cv2.setNumThreads(0)
+    lenient = replace(presets.default(), verifier=Verifier(least_column=0.2, least_line=0.3))
+    pipeline = Pipeline(lenient, Expectation(prior_for("none")))
+    samples = Samples(options.assets, options.train).draw(options.seed, options.scenes, 0, "mining")
+    texts, strips = zip(*(s for x in samples if x.complete for s in strips_of(x, pipeline)), strict=True)
+    widths = [strip.shape[1] for strip in strips]
+    np.savez(options.output, texts=texts, widths=widths, pixels=np.concatenate(strips, 1))
+    print(f"{options.output}: {len(texts)} strips, {texts.count('')} of them empty")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,204 @@
+# The geometry of text lines. edgeread/bands.py describes a band.
+
+cdef struct Band:
+    float x0            # the ends of its middle, in reading order
+    float y0
+    float x1
+    float y1
+    float height0       # its height at each end
+    float height1
+    float bend          # how far its middle bows towards the foot of the text, in pixels
+    float score
+    float channel
+
+cdef struct Spot:       # x and y; or shares of a band's length and height
+    float x
+    float y
+
+cdef struct Moments:    # sums over a group of pieces; u runs along the group and v down it
+    double count, x, y, dx, dy, height, score, channel
+    double uu, uv, us, ss, bb, bv, first, last, slope
+
+
+cdef const Band *as_bands(const float[:, ::1] rows) except? NULL:
+    if rows.shape[1] * sizeof(float) != sizeof(Band):
+        raise ValueError("a band has nine numbers")
+    return <const Band *>&rows[0, 0]
+
+
+cdef inline float length_of(const Band *band) noexcept nogil:
+    return max(sqrt((band.x1 - band.x0) ** 2 + (band.y1 - band.y0) ** 2), 1e-6)
+
+
+cdef inline float height_of(const Band *band, float along) noexcept nogil:
+    return band.height0 + along * (band.height1 - band.height0)
+
+
+cdef inline Spot point_of(const Band *band, float along, float down) noexcept nogil:
+    cdef float dx = band.x1 - band.x0, dy = band.y1 - band.y0
+    cdef float drop = (down - 0.5) * height_of(band, along) + 4 * along * (1 - along) * band.bend
+    drop /= length_of(band)
+    return Spot(band.x0 + along * dx - drop * dy, band.y0 + along * dy + drop * dx)
+
+
+cdef inline Spot place_in(const Band *band, float x, float y) noexcept nogil:
+    cdef float dx = band.x1 - band.x0, dy = band.y1 - band.y0, length = length_of(band)
+    cdef float along = ((x - band.x0) * dx + (y - band.y0) * dy) / (length * length)
+    cdef float within = clamped(along, 2), drop = ((y - band.y0) * dx - (x - band.x0) * dy) / length
+    return Spot(along, (drop - 4 * within * (1 - within) * band.bend) / height_of(band, within) + 0.5)
+
+
+def band_points(const float[:, ::1] rows, const float[:, ::1] places, bint inverse):
+    """The point at a place (along, down) in each band or, inversely, the place of a point."""
+    cdef const Band *bands = as_bands(rows)
+    if places.shape[0] != rows.shape[0] or places.shape[1] != 2:
+        raise ValueError("each band needs two numbers")
+    result = np.empty((rows.shape[0], 2), np.float32)
+    cdef float[:, ::1] out = result
+    cdef Spot spot
+    cdef Py_ssize_t index
+    with nogil:
+        for index in range(rows.shape[0]):
+            if inverse:
+                spot = place_in(bands + index, places[index, 0], places[index, 1])
+            else:
+                spot = point_of(bands + index, places[index, 0], places[index, 1])
+            out[index, 0], out[index, 1] = spot.x, spot.y
+    return result
+
+
+def pad_bands(const float[:, ::1] rows, float along, float across):
+    """Longer at each end and taller on each side, by the given numbers of heights."""
+    as_bands(rows)
+    result = np.array(rows)
+    cdef Band *band = <Band *>as_bands(result)
+    cdef float share, dx, dy
+    cdef Py_ssize_t _index
+    with nogil:
+        for _index in range(rows.shape[0]):
+            share = along * height_of(band, 0.5) / length_of(band)
+            dx, dy = share * (band.x1 - band.x0), share * (band.y1 - band.y0)
+            band.x0, band.y0, band.x1, band.y1 = band.x0 - dx, band.y0 - dy, band.x1 + dx, band.y1 + dy
+            band.height0 *= 1 + 2 * across
+            band.height1 *= 1 + 2 * across
+            band.bend *= min((1 + 2 * share) ** 2, 2.0)
+            band += 1
+    return result
+
+
+cdef inline Spot offset_in(const Moments *group, const Band *piece) noexcept nogil:
+    cdef double x = (piece.x0 + piece.x1) / 2 - group.x, y = (piece.y0 + piece.y1) / 2 - group.y
+    return Spot(x * group.dx + y * group.dy, y * group.dx - x * group.dy)
+
+
+cdef void add_means(Moments *group, const Band *piece) noexcept nogil:
+    group.channel = min(group.channel, piece.channel) if group.count else piece.channel
+    group.count += 1
+    group.x += ((piece.x0 + piece.x1) / 2 - group.x) / group.count
+    group.y += ((piece.y0 + piece.y1) / 2 - group.y) / group.count
+    group.height += (height_of(piece, 0.5) - group.height) / group.count
+    group.score += (piece.score - group.score) / group.count
+    group.dx += (piece.x1 - piece.x0) / length_of(piece)
+    group.dy += (piece.y1 - piece.y0) / length_of(piece)
+
+
+cdef void add_spreads(Moments *group, const Band *piece) noexcept nogil:
+    cdef Spot at = offset_in(group, piece)
+    cdef double size = height_of(piece, 0.5) - group.height
+    group.uu += at.x * at.x / group.count
+    group.uv += at.x * at.y / group.count
+    group.us += at.x * size / group.count
+    group.ss += size * size / group.count
+    group.first = min(group.first, at.x - length_of(piece) / 2)
+    group.last = max(group.last, at.x + length_of(piece) / 2)
+
+
+cdef Band band_through(const Moments *group, double prior) noexcept nogil:
+    cdef double taper = group.us / (group.uu + 16 * prior)
+    cdef double curve = group.bv / (group.bb + 100 * prior * prior)
+    cdef double height = group.height + sqrt(max(group.ss - taper * group.us, 0.0))
+    cdef double a = group.first, b = group.last
+    cdef double drop_a = group.slope * a + curve * (a * a - group.uu)
+    cdef double drop_b = group.slope * b + curve * (b * b - group.uu)
+    return Band(
+        group.x + a * group.dx - drop_a * group.dy, group.y + a * group.dy + drop_a * group.dx,
+        group.x + b * group.dx - drop_b * group.dy, group.y + b * group.dy + drop_b * group.dx,
+        max(height + taper * a, height / 2), max(height + taper * b, height / 2),
+        -curve * (b - a) ** 2 / 4, group.score, group.channel,
+    )
+
+
+def fit_bands(const float[:, ::1] rows, const int64_t[::1] labels, double stiffness):
+    """A band through each group of short bands, by least squares. Labels run from 0 without gaps.
+
+    A group keeps its pieces' own direction, and stays straight and even in height, unless it is
+    long against `stiffness` heights. Its height leans towards that of its tallest pieces.
+    """
+    cdef const Band *pieces = as_bands(rows)
+    cdef int64_t index, count = 0
+    check_pairs(labels, labels, rows.shape[0])
+    if labels.shape[0] != rows.shape[0]:
+        raise ValueError("each band needs a label")
+    for index in range(labels.shape[0]):
+        count = max(count, labels[index] + 1)
+    result = np.empty((count, 9), np.float32)
+    cdef Band *out = <Band *>as_bands(result)
+    cdef Buffer memory = Buffer()
+    cdef Moments *moments = <Moments *>memset(
+        memory.reserve(count * sizeof(Moments)), 0, count * sizeof(Moments)
+    )
+    cdef Moments *group
+    cdef Spot at
+    cdef double value
+    with nogil:
+        for index in range(rows.shape[0]):
+            add_means(moments + labels[index], pieces + index)
+        for index in range(count):
+            group = moments + index
+            value = max(sqrt(group.dx ** 2 + group.dy ** 2), 1e-6)
+            group.dx, group.dy = group.dx / value, group.dy / value
+        for index in range(rows.shape[0]):
+            add_spreads(moments + labels[index], pieces + index)
+        for index in range(rows.shape[0]):
+            group = moments + labels[index]
+            group.slope = group.uv / (group.uu + (stiffness * group.height) ** 2)
+            at = offset_in(group, pieces + index)
+            value = at.x * at.x - group.uu
+            group.bb += value * value / group.count
+            group.bv += value * (at.y - group.slope * at.x) / group.count
+        for index in range(count):
+            out[index] = band_through(moments + index, (stiffness * moments[index].height) ** 2)
+    return result
+
+
+def along_same_line(
+    const float[:, ::1] rows, const int64_t[::1] long, const int64_t[::1] short, float least,
+    float most, float off, float gap, bint whole,
+):
+    """A mask of the pairs in which the shorter band lies along the longer one.
+
+    Its height is from `least` to `most` times the other's, and its ends are within `off` heights
+    of the other's middle. Some of it, or the whole of it, is within `gap` heights of the ends.
+    """
+    cdef const Band *bands = as_bands(rows)
+    check_pairs(long, short, rows.shape[0])
+    result = np.zeros(long.shape[0], np.uint8)
+    cdef uint8_t[::1] along = result
+    cdef const Band *a
+    cdef const Band *b
+    cdef Spot start, end
+    cdef float apart
+    cdef Py_ssize_t index
+    with nogil:
+        for index in range(long.shape[0]):
+            a, b = bands + long[index], bands + short[index]
+            start, end = place_in(a, b.x0, b.y0), place_in(a, b.x1, b.y1)
+            apart = max(end.x - 1, -start.x) if whole else max(start.x - 1, -end.x)
+            along[index] = (
+                (length_of(a) > length_of(b) or (length_of(a) == length_of(b) and a < b))
+                and least < height_of(b, 0.5) / height_of(a, 0.5) < most
+                and max(fabs(start.y - 0.5), fabs(end.y - 0.5)) < off
+                and end.x > start.x
+                and apart * length_of(a) < gap * height_of(a, 0.5)
+            )
+    return result.view(bool)
