@@ -24,8 +24,9 @@ cdef Source as_source(const uint8_t[:, :, :] image, projection) except *:
     if image.shape[2] not in (1, 3) or not image.shape[0] or not image.shape[1]:
         raise ValueError("the image must have pixels, of one or three colours")
     red, green, blue, offset = projection
-    if max(abs(red), abs(green), abs(blue), abs(offset) // 256) > 256:
-        raise ValueError("the projection's weights are out of range")
+    swing = abs(red) + abs(green) + abs(blue)
+    if abs(255 * (red + green + blue - 256) + 2 * offset) + 255 * swing > 255 * 256:
+        raise ValueError("the projection must stay within 0 to 255")
     return Source(
         &image[0, 0, 0], image.strides[0], image.strides[1],
         image.strides[2] if image.shape[2] == 3 else 0,
@@ -74,29 +75,28 @@ cdef void blend_rows(const Source *source, const Taps *taps, int count, uint16_t
                     ]
 
 
-cdef void project_row(Source source, const uint16_t *row, uint16_t *out) noexcept nogil:
-    """In 16ths of a grey level. It is simple enough for the compiler to vectorise."""
-    cdef int x, red = source.red, green = source.green, blue = source.blue
-    cdef int offset = 256 * source.offset + (1 << 11)
-    if source.colour:
-        for x in range(source.width):
-            out[x] = min(max(
-                (red * row[3 * x] + green * row[3 * x + 1] + blue * row[3 * x + 2] + offset) >> 12, 0
-            ), 4080)
-    else:
-        for x in range(source.width):
-            out[x] = min(max(((red + green + blue) * row[x] + offset) >> 12, 0), 4080)
+cdef void project_row(uint16_t *row, const uint16_t *weights, int size, int colours) noexcept nogil:
+    """Leave each pixel's weighted sum at its first colour, modulo 65536.
+
+    Treating every position alike wastes two sums in three, but lets the compiler vectorise.
+    """
+    cdef Py_ssize_t x
+    for x in range(size):
+        row[x] = <uint16_t>(<uint16_t>(row[x] + 128) >> 8) * weights[x]
+    if colours == 3:
+        for x in range(size - 2):
+            row[x] += row[x + 1] + row[x + 2]
 
 
 cdef inline void blend_columns(
-    const uint16_t *row, const Taps *columns, int count, uint8_t *out, int width
+    const uint16_t *row, uint16_t offset, const Taps *columns, int count, uint8_t *out, int width
 ) noexcept nogil:
     cdef int x, tap, total
     for x in range(width):
-        total = 1 << 11
+        total = 1 << 15
         for tap in range(count):
-            total += columns[x].weight[tap] * row[columns[x].index[tap]]
-        out[x] = total >> 12
+            total += columns[x].weight[tap] * <uint16_t>(row[columns[x].index[tap]] + offset)
+        out[x] = total >> 16
 
 
 def scale(const uint8_t[:, :, :] image, projection, int height, int width):
@@ -107,23 +107,31 @@ def scale(const uint8_t[:, :, :] image, projection, int height, int width):
     result = np.empty((height, width), np.uint8)
     cdef uint8_t[:, ::1] out = result
     cdef Buffer row_memory = Buffer(), tap_memory = Buffer()
-    cdef uint16_t *row = <uint16_t *>row_memory.reserve(4 * sizeof(uint16_t) * source.width)
-    cdef uint16_t *grey = row + 3 * source.width
+    cdef int colours = 3 if source.colour else 1, size = colours * source.width, x, y, tap
+    cdef uint16_t *row = <uint16_t *>row_memory.reserve(2 * sizeof(uint16_t) * size)
+    cdef uint16_t *weights = row + size
     cdef Taps *columns = <Taps *>tap_memory.reserve(width * sizeof(Taps))
     cdef double across = <double>source.width / width, down = <double>source.height / height
     cdef Taps rows
-    cdef int x, y
     with nogil:
+        for x in range(source.width):
+            if colours == 3:
+                weights[3 * x], weights[3 * x + 1] = source.red, source.green
+                weights[3 * x + 2] = source.blue
+            else:
+                weights[x] = source.red + source.green + source.blue
         for x in range(width):
             place_taps(columns + x, x, across, source.width)
+            for tap in range(tap_count(across)):
+                columns[x].index[tap] *= colours
         for y in range(height):
             place_taps(&rows, y, down, source.height)
             blend_rows(&source, &rows, tap_count(down), row)
-            project_row(source, row, grey)
+            project_row(row, weights, size, colours)
             if tap_count(across) == 2:  # a constant count lets the compiler unroll the usual case
-                blend_columns(grey, columns, 2, &out[y, 0], width)
+                blend_columns(row, source.offset, columns, 2, &out[y, 0], width)
             else:
-                blend_columns(grey, columns, tap_count(across), &out[y, 0], width)
+                blend_columns(row, source.offset, columns, tap_count(across), &out[y, 0], width)
     return result
 
 

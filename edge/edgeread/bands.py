@@ -78,6 +78,13 @@ def corners(bands: Floats) -> Floats:
     return _native.band_points(bands.repeat(4, 0), places, False).reshape(-1, 4, 2)
 
 
+def diced(bands: Floats, count: int) -> Floats:
+    """Each band as so many short ones."""
+    pieces, along = bands.repeat(count, 0), np.tile(np.arange(count) / count, len(bands))
+    pieces[:, START], pieces[:, END] = points(pieces, along, 0.5), points(pieces, along + 1 / count, 0.5)
+    return pieces
+
+
 def near(bands: Floats, where: Floats, reach: float) -> tuple[Indices, Indices]:
     """Pairs (band, point) for each point within `reach` heights of the box round a band's middle."""
     margin = (heights(bands) * reach + np.abs(bands[:, BEND]))[:, None]

@@ -64,6 +64,14 @@ def pair_features(letters: Letters, left: Indices, right: Indices) -> Floats:
     return np.stack(columns, 1)
 
 
+def matching(values: Indices, ordered: Indices) -> tuple[Indices, Indices]:
+    """The indices of every value and every equal entry of a sorted array."""
+    starts = ordered.searchsorted(values)
+    counts = ordered.searchsorted(values, "right") - starts
+    first = np.arange(len(starts)).repeat(counts)
+    return first, np.arange(len(first)) + (starts - counts.cumsum() + counts)[first]
+
+
 class Pairs(NamedTuple):
     left: Indices  # in rising order
     right: Indices
@@ -71,10 +79,7 @@ class Pairs(NamedTuple):
 
     def triplets(self) -> tuple[Indices, Indices]:
         """Every two pairs of which the second starts at the letter where the first ends."""
-        starts = np.searchsorted(self.left, self.right)
-        counts = np.searchsorted(self.left, self.right, "right") - starts
-        first = np.repeat(np.arange(len(starts)), counts)
-        return first, np.arange(len(first)) + (starts - np.cumsum(counts) + counts)[first]
+        return matching(self.right, self.left)
 
 
 def triplet_features(letters: Letters, pairs: Pairs, first: Indices, second: Indices) -> Floats:

@@ -4,8 +4,9 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,7 @@ COLUMN_GAP = 1.8  # in text heights: a wider gap inside a line may be a gutter
 ROW_GAP = 3.0  # lone pieces of a row that are nearer than this are one line
 LINE_GAP = 1.15  # lines that are nearer than this, one under the other, share a block
 SIZE_RATIO = 1.75  # unless their print differs by more than this
+PARAGRAPH_GAP = 3.5  # columns run on across a gap that is smaller than this
 PRICE = re.compile(r"[$£€¥] ?\d[\d.,]*|\d+[.,]\d\d ?[$£€¥]?|\d+ ?[€p]")
 
 
@@ -29,6 +31,10 @@ class Piece:
     right: float
     bottom: float
     size: float  # of the print
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
 
     def absorb(self, other: "Piece") -> None:
         self.words += other.words
@@ -74,7 +80,7 @@ def _pieces(words: Sequence[Word], angle: float) -> Iterator[Piece]:
 def _nearby(pieces: list[Piece]) -> Iterator[tuple[int, int]]:
     """Pairs in which the second's middle is level with the first or a little below it."""
     boxes = [(0, p.top - p.size, 0, p.bottom + 3 * p.size) for p in pieces]
-    middles = [(0, (p.top + p.bottom) / 2) for p in pieces]
+    middles = [(0, p.middle) for p in pieces]
     pairs = _native.points_in_boxes(np.array(boxes, np.float32), np.array(middles, np.float32))
     return ((a, b) for a, b in zip(*(side.tolist() for side in pairs), strict=True) if a != b)
 
@@ -93,13 +99,16 @@ def _is_price(piece: Piece) -> bool:
 def _join_prices(pieces: list[Piece]) -> list[Piece]:
     """Put each price of a list on the line of the nearest words to its left, however far."""
     prices = {index for index, piece in enumerate(pieces) if _is_price(piece)}
-    dishes: dict[int, int] = {}
+    offers: defaultdict[int, list[tuple[float, int]]] = defaultdict(list)
     for a, b in _nearby(pieces) if prices else ():
         dish, price = pieces[a], pieces[b]
-        if b in prices and dish.right <= price.left and dish.level_with(price) and dish.like(price):
-            dishes[b] = max(dishes.get(b, a), a, key=lambda index: pieces[index].right)
+        off = abs(dish.middle - price.middle) / max(dish.size, price.size)  # perspective adds some
+        if b in prices and dish.right <= price.left and off < 1 and dish.like(price):
+            offers[b].append((off + 0.02 * (price.left - dish.right) / price.size, a))
+    dishes = {b: min(choices)[1] for b, choices in offers.items()}
     for b in sorted(dishes, key=lambda index: -pieces[index].left):
-        pieces[dishes[b]].absorb(pieces[b])
+        dish, price = pieces[dishes[b]], pieces[b]
+        dish.absorb(replace(price, top=dish.top, bottom=dish.bottom))
     return [piece for index, piece in enumerate(pieces) if index not in dishes]
 
 
@@ -136,7 +145,7 @@ def _heads_columns(pieces: list[Piece], under: list[int], below: dict[int, list[
 
 def _lines(block: list[Piece]) -> Iterator[Line]:
     rows: list[list[Piece]] = []
-    for piece in sorted(block, key=lambda p: p.top + p.bottom):
+    for piece in sorted(block, key=lambda p: p.middle):
         if rows and all(
             other.level_with(piece) and min(other.right, piece.right) - max(other.left, piece.left) < piece.size
             for other in rows[-1]
@@ -150,7 +159,13 @@ def _lines(block: list[Piece]) -> Iterator[Line]:
         yield Line(words, enclosing((word.box for word in words), angle), angle)
 
 
-Extent = tuple[float, float, float, float, int]  # a block's left, top, right, bottom and index
+class Extent(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+    size: float
+    block: int
 
 
 def _split(extents: list[Extent], axis: int) -> list[list[Extent]]:
@@ -170,7 +185,8 @@ def _sections(extents: list[Extent]) -> list[list[Extent]]:
     sections: list[list[Extent]] = []
     columns = 0
     for slab in _split(extents, 1):
-        if columns > 1 and len(_split(sections[-1] + slab, 0)) == columns:
+        near = columns > 1 and any(slab[0].top - e.bottom < PARAGRAPH_GAP * e.size for e in sections[-1])
+        if near and len(_split(sections[-1] + slab, 0)) == columns:
             sections[-1] += slab
         else:
             sections.append(slab)
@@ -187,7 +203,7 @@ def _reading_order(extents: list[Extent]) -> Iterator[int]:
         if len(parts) == 1:
             parts = _split(group, 0)
         if len(parts) == 1:
-            yield from (extent[4] for extent in sorted(group, key=lambda e: e[1]))
+            yield from (extent.block for extent in sorted(group, key=lambda e: e.top))
         else:
             waiting += reversed(parts)
 
@@ -201,11 +217,12 @@ def arrange(words: Sequence[Word], lines: Sequence[int]) -> tuple[Block, ...]:
     pieces = [p for _, line in read_together for p in _pieces([word for _, word in line], angle)]
     blocks = _blocks(_join_prices(pieces))
     extents = [
-        (
+        Extent(
             min(p.left + p.size / 5 for p in block),
             min(p.top + p.size / 5 for p in block),
             max(p.right - p.size / 5 for p in block),
             max(p.bottom - p.size / 5 for p in block),
+            max(p.size for p in block),
             index,
         )
         for index, block in enumerate(blocks)

@@ -33,7 +33,8 @@ class Model:
             raise ModelError(f"{path}: {reason(error)}") from error
         try:
             self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
-            self._input = self._session.get_inputs()[0].name
+            first = self._session.get_inputs()[0]
+            self._input, self.input_shape = first.name, first.shape
         except Exception as error:  # ONNX Runtime's exceptions share no narrower base
             raise ModelError(f"{path}: damaged, or not an ONNX model") from error
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map

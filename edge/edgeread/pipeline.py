@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from edgeread import bands, layout, words
+from edgeread import _native, bands, layout, words
 from edgeread.arrays import Floats, Mask
 from edgeread.letters import Letters
 from edgeread.lexicon import Lexicon
@@ -45,6 +45,16 @@ class Preset:
     verifier: Callable[[Scene, Floats], Floats]
     recognizer: Recognizer
     scouts: Sequence[Scout] = ()  # each may ask for more views, having seen what the first gave
+    variety: Sequence[View] = ()  # extra views that the readings of a video take in turn
+    caution: float = 1  # 0 keeps every word that the recognizer takes for text, however misread
+
+
+def _novel(lines: Floats, read: Floats) -> Floats:
+    """Without the lines that lie within one that was read already."""
+    both = np.concatenate([bands.padded(read, 0.5, 0), lines])
+    old, new = bands.near(both[: len(read)], bands.centres(lines), 0.5)
+    within = _native.along_same_line(both, old, new + len(read), 0.6, 1.6, 0.35, 0, True)
+    return np.delete(lines, new[within], 0)
 
 
 @dataclass(frozen=True)
@@ -63,21 +73,23 @@ class Pipeline:
         recognizer = self.preset.recognizer
         return list(self.map(lambda line: recognizer(scene, line[None], self.expected), lines))
 
-    def _right_way_up(self, scene: Scene, lines: Floats) -> tuple[Floats, list[Transcript]]:
+    def _right_way_up(self, scene: Scene, lines: Floats, sideways: bool) -> tuple[Floats, list[Transcript]]:
         """All lines are turned together or none is, so the 66 beside a word never becomes 99."""
         transcripts = self.transcribe(scene, lines)
-        if words.seem_upside_down(transcripts):
-            turned = bands.turned(lines)
-            others = self.transcribe(scene, turned)
-            if words.legibility(others) > words.legibility(transcripts):
-                return turned, others
-        return lines, transcripts
+        if not sideways and not words.seem_upside_down(transcripts):
+            return lines, transcripts
+        turned = bands.turned(lines)
+        others = self.transcribe(scene, turned)
+        gain = words.legibility(others) - words.legibility(transcripts)
+        if sideways and abs(gain) < 1:  # without letters, nothing says which way up they are
+            return lines, list(map(words.either_way, transcripts, others))
+        return (turned, others) if gain > 0 else (lines, transcripts)
 
     def _kept(self, transcript: Transcript) -> Transcript:
         if self.lexicon:
             accepted = map(self.lexicon.accept, transcript.tokens)
             transcript = transcript._replace(tokens=[token for token in accepted if token])
-        return transcript._replace(tokens=words.trusted(transcript))
+        return transcript._replace(tokens=words.trusted(transcript, self.preset.caution))
 
     def find(self, scene: Scene, known: Callable[[Floats], Mask] | None = None) -> Findings:
         """The words of a scene. Lines that `known` marks are not read."""
@@ -88,7 +100,9 @@ class Pipeline:
             sightings = list(self.map(lambda view: self.sight(scene, view), wanted))
             candidates = np.concatenate([sighting.candidates for sighting in sightings])
             new = self.preset.verifier(scene, candidates)
-            new, read = self._right_way_up(scene, new[~known(new)] if known else new)
+            new = new[~known(new)] if known else new
+            new = _novel(new, lines[[words.is_sure(t) for t in transcripts]]) if transcripts else new
+            new, read = self._right_way_up(scene, new, all(abs(view.angle) > 65 for view in wanted))
             lines = np.concatenate([lines, new])
             transcripts.extend(read)
             found = words.unrivalled(words.placed(list(map(self._kept, transcripts))))

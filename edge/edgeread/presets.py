@@ -1,24 +1,88 @@
-"""The named methods, each a choice of stages for the one pipeline."""
+"""The named methods, each a choice of stages for the one pipeline.
 
-from collections.abc import Callable
+The papers' own stages are imported only when asked for, which keeps the default's start quick.
+"""
+
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from edgeread import scouts
 from edgeread.errors import SettingsError
-from edgeread.model import Model
-from edgeread.transcript import Recognizer
 from edgeread.grouping import Chains
 from edgeread.letters import Cascade
+from edgeread.model import MODELS, Model
 from edgeread.pipeline import Preset
 from edgeread.recognizer import LineRecognizer
 from edgeread.scene import View
+from edgeread.transcript import Recognizer
 from edgeread.verifier import Verifier
+
+# A video's readings take these in turn, beside the preset's own views.
+VARIETY = (View(zoom=0.45, step=5), View(zoom=1.4), View("red-green", 0.7, step=5), View(zoom=0.7, step=5))
+ROTATED = (0, -15, 15, -30, 30, -45, 45)
 
 
 def default() -> Preset:
-    return Preset((View(),), Cascade(), Chains(), Verifier(), LineRecognizer())
+    return Preset(
+        views=[View(step=10)],
+        letters=Cascade(),
+        grouping=Chains(),
+        verifier=Verifier(),
+        recognizer=LineRecognizer(),
+        scouts=[scouts.colour, scouts.detail, scouts.Turn()],
+        variety=VARIETY,
+    )
 
 
-PRESETS: dict[str, Callable[[], Preset]] = {"default": default}
+def thorough() -> Preset:
+    others = [View(zoom=1.5, step=12), View(zoom=0.45, step=5), View("red-green", 0.7, step=5)]
+    return Preset(
+        views=[View(step=8)],
+        letters=Cascade(),
+        grouping=Chains(least_single=0.3),
+        verifier=Verifier(least_line=0.7),
+        recognizer=LineRecognizer(second_cuts=((0.08, 17), (0.2, 13)), sure=0.9, recut_height=12),
+        scouts=[scouts.Always(others), scouts.colour, scouts.detail, scouts.Turn()],
+    )
+
+
+def neumann_matas(
+    channels: Sequence[str] = ("intensity", "gradient", "hue", "saturation"),
+    angles: Sequence[float] = (0,),
+    verified: bool = True,
+) -> Preset:
+    """`channels` may also hold "red", "green" and "blue"; `angles=ROTATED` is the paper's rotated mode.
+
+    Unless `verified` is off, the default's CNN judges the lines. The paper has no such step, and
+    without it bricks and railings are read as letters.
+    """
+    from edgeread.neumann_matas.lines import Clustering, across_channels
+
+    views = [
+        View(channel, zoom, angle, step=6)
+        for angle in angles
+        for channel in channels
+        for zoom in ((1.6, 0.8, 0.4) if channel == "intensity" else (1, 0.5))
+    ]
+    verifier = Verifier() if verified else across_channels
+    knn = recognizer_from(MODELS / "knn.onnx")
+    return Preset(views, Cascade(least=0.2, accept=0.25), Clustering(), verifier, knn, caution=0)
+
+
+def yang() -> Preset:
+    from edgeread.yang.regions import Mser, PairHeuristics
+    from edgeread.yang.windows import MajorityVote
+
+    recognizer = recognizer_from(MODELS / "yang-characters.onnx")
+    return Preset([View(zoom=1.2, step=6)], Mser(), PairHeuristics(), MajorityVote(), recognizer)
+
+
+PRESETS: dict[str, Callable[[], Preset]] = {
+    "default": default,
+    "thorough": thorough,
+    "neumann-matas": neumann_matas,
+    "yang": yang,
+}
 
 
 def named(name: str) -> Preset:
@@ -28,5 +92,15 @@ def named(name: str) -> Preset:
 
 
 def recognizer_from(path: Path) -> Recognizer:
-    """The recognition stage that a model's own metadata calls for."""
-    return LineRecognizer(Model(path))
+    """The recognition stage that a model's own metadata calls for. A folder holds one model."""
+    from edgeread import paddle
+    from edgeread.neumann_matas.sequence import SequenceRecognizer
+    from edgeread.yang.characters import CharacterRecognizer
+
+    model = Model(paddle.only(path, "*.onnx", "model") if path.is_dir() else path)
+    stages: dict[str | None, Callable[[Model], Recognizer]] = {
+        None: paddle.PaddleRecognizer,
+        "knn": SequenceRecognizer,
+        "yang-characters": CharacterRecognizer,
+    }
+    return stages.get(model.kind, LineRecognizer)(model)

@@ -16,6 +16,7 @@ LANGUAGES = ("en", "es", "fr", "de")
 # These four are the native beam search's own.
 SYMBOLS, DIGIT, SPACE, HASH_PRIME = 32, 254, 255, 16777619
 TRIGRAM_WEIGHT = 0.25  # both weights are small, so the prior only settles doubtful letters
+TYPICAL = -2.5  # a letter's log probability
 BONUS_UNIT = 0.05
 LEXICON_BONUS = 4.0
 
@@ -65,7 +66,7 @@ class Prior(NamedTuple):
 
     @classmethod
     def of(cls, log_transitions: Floats, words: NDArray[np.uint32], bonuses: Floats) -> "Prior":
-        scores = TRIGRAM_WEIGHT * (log_transitions.astype(np.float32) + 2.5)
+        scores = TRIGRAM_WEIGHT * (log_transitions.astype(np.float32) - TYPICAL)
         return cls(scores, words, bonuses.astype(np.float32))
 
     def bonus(self, word: str) -> float:
@@ -90,6 +91,8 @@ def prior_for(language: str) -> Prior:
         with np.load(path) as tables:
             bonuses: Bytes = tables["bonuses"][rows].max(0)
             mixed = np.log(np.exp(tables["transitions"][rows].astype(np.float32)).mean(0))
+            other = (np.indices((SYMBOLS,) * 3) > 26).any(0).ravel()
+            mixed[other] = TYPICAL  # these languages say nothing about other scripts
             return Prior.of(mixed, tables["words"], bonuses * np.float32(BONUS_UNIT))
     except Exception as error:  # NumPy passes on whatever zipfile or its own parser raised
         raise ModelError(f"{path}: missing or damaged") from error

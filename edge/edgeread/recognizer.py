@@ -5,21 +5,33 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from edgeread import bands
+from edgeread import _native, bands
 from edgeread.arrays import Floats
 from edgeread.ctc import Decoder, Spelling
 from edgeread.model import Model, shipped
 from edgeread.scene import Scene
 from edgeread.transcript import Expectation, Token, Transcript
+from edgeread.words import placed
 
 ROWS, STRIDE = 32, 4
 INPUTS = (f"strips-{ROWS}",)
-END_MARGIN, MARGIN = 0.55, 0.13  # in text heights; the ends recover letters that were missed
-STRETCH = 0.9
+END_MARGIN, MARGIN = 0.45, 0.13  # in text heights; the ends recover letters that were missed
+STRETCH = 0.85
+MIN_HEIGHT = 6.5  # pixels
 
 
 def confidence(spelling: Spelling, line_score: float, expected: Expectation) -> float:
-    return spelling.probability
+    """The chance that a word is right, from the network's own probability and what it can't know.
+
+    A known word is likelier than its probability says. Clutter often passes for a letter or two.
+    """
+    probability, letters = min(max(spelling.probability, 1e-6), 1 - 1e-6), "".join(filter(str.isalnum, spelling.text))
+    odds = 0.75 * math.log(probability / (1 - probability)) + 3.5 * (line_score - 0.85) - 0.5
+    if letters.isalpha():
+        odds += 0.65 * expected.prior.bonus(letters) - 2.5 / len(letters) ** 2
+    elif letters:
+        odds += 0.6 - 1.0 / len(letters) ** 2
+    return 1 / (1 + math.exp(-odds))
 
 
 def extent(edges: Floats, spelling: Spelling, width: int) -> tuple[float, float, float, float]:
@@ -32,9 +44,29 @@ def extent(edges: Floats, spelling: Spelling, width: int) -> tuple[float, float,
     return left / width, top, right / width, max(bottom, top + 0.05)
 
 
+def merit(transcript: Transcript) -> float:
+    """The number of characters in words that are expected to be right."""
+    return sum(token.confidence * len(token.text) for token in transcript.tokens)
+
+
+def recut(first: Transcript, line: Floats, margin: float, pitch: float) -> tuple[Floats, float]:
+    """A view fitted to the words that a first reading saw, and the stretch that suits their letters."""
+    words = placed([first]).bands
+    fitted = _native.fit_bands(words, np.zeros(len(words), np.int64), 0.5)
+    fitted[:, bands.SCORE] = line[:, bands.SCORE]
+    view = bands.padded(fitted, END_MARGIN, margin)
+    letter = bands.lengths(words).sum() / sum(len(token.text) for token in first.tokens)
+    return view, min(max(float(pitch * bands.heights(view)[0] / (ROWS * letter)), 0.5), 1.8)
+
+
 @dataclass(frozen=True)
 class LineRecognizer:
     model: Model = field(default_factory=lambda: shipped("recognizer", INPUTS))
+    # A line with a word below `sure` is cut again: a margin, and the pixels a letter is given.
+    second_cuts: tuple[tuple[float, float], ...] = ((0.08, 17),)
+    sure: float = 0.7
+    hopeless: float = 0.15
+    recut_height: float = 24  # smaller print is doubtful for lack of pixels, which no cut mends
     decoder: Decoder = field(init=False)
 
     def __post_init__(self) -> None:
@@ -54,4 +86,14 @@ class LineRecognizer:
         return Transcript(view, tokens, *kinds[1:].tolist())
 
     def __call__(self, scene: Scene, line: Floats, expected: Expectation) -> Transcript:
-        return self.read(scene, bands.padded(line, END_MARGIN, MARGIN), STRETCH, expected)
+        view, height = bands.padded(line, END_MARGIN, MARGIN), line[0, 4]
+        if height < MIN_HEIGHT:
+            return Transcript(view, [])
+        best = self.read(scene, view, STRETCH, expected)
+        for margin, pitch in self.second_cuts if height >= self.recut_height else ():
+            doubts = [t.confidence for t in best.tokens if len(t.text) > 2 and t.confidence < self.sure]
+            if not doubts or max(t.confidence for t in best.tokens) < self.hopeless:
+                break
+            other = self.read(scene, *recut(best, line, margin, pitch), expected)
+            best = max(best, other, key=merit)
+        return best

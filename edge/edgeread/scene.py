@@ -9,12 +9,12 @@ import numpy as np
 from edgeread import _native, bands
 from edgeread.arrays import Bytes, Floats, Indices
 
-WORKING_PIXELS = 640 * 480  # the overview has at most this many, whatever its shape
+WORKING_PIXELS = 640 * 360  # the overview has at most this many, whatever its shape
 # Linear channels, as 256ths of red, green and blue plus an offset. Strips are cut in these too.
 PROJECTIONS = {
     "intensity": (77, 150, 29, 0),
-    "red-green": (160, -160, 0, 128 * 256),
-    "blue-yellow": (-80, -80, 160, 128 * 256),
+    "red-green": (128, -128, 0, 128 * 255),
+    "blue-yellow": (-64, -64, 128, 128 * 255),
     "red": (256, 0, 0, 0),
     "green": (0, 256, 0, 0),
     "blue": (0, 0, 256, 0),
@@ -40,6 +40,7 @@ class Plane(NamedTuple):
     pixels: Bytes
     origin: Floats
     axes: Floats  # a row for x and a row for y
+    source: Bytes  # the scene's own pixels
 
     def to_scene(self, found: Floats) -> Floats:
         result = found.copy()
@@ -102,7 +103,7 @@ class Scene:
         height, width = pixels.shape
         stretch = np.array([self.width / width, self.height / height], np.float32)
         if not view.angle:
-            return Plane(view, pixels, np.zeros(2, np.float32), np.diag(stretch))
+            return Plane(view, pixels, np.zeros(2, np.float32), np.diag(stretch), self.pixels)
         cos, sin = math.cos(math.radians(view.angle)), math.sin(math.radians(view.angle))
         axes, middle = np.array([[cos, sin], [-sin, cos]]), np.array([width, height]) / 2
         half = np.maximum((np.abs(axes) @ middle * 2).round(), 1) / 2
@@ -111,7 +112,7 @@ class Scene:
         span = np.array([0]), np.array([out.shape[1]])
         _native.cut(pixels[:, :, None], _PROJECTIONS[0], np.array([band], "f4"), *span, out, False)
         origin = (middle - half @ axes) * stretch
-        return Plane(view, (out + 0.5).astype(np.uint8), origin, axes * stretch)
+        return Plane(view, (out + 0.5).astype(np.uint8), origin, axes * stretch, self.pixels)
 
     def cut(
         self, lines: Floats, rows: int, widths: Indices, gap: int = 0, standard: bool = True

@@ -51,7 +51,8 @@ def merged(pieces: Floats, labels: Indices) -> tuple[Floats, Indices]:
 @dataclass(frozen=True)
 class Verifier:
     least_column: float = 0.35
-    least_line: float = 0.6
+    sure_column: float = 0.6
+    least_line: float = 0.76  # the mean over its columns
     reaches: tuple[float, ...] = (1.2, 2.0, 4.0)  # heights looked at past the ends, round by round
     models: Path = MODELS
 
@@ -74,7 +75,7 @@ class Verifier:
         widths = strip_widths(views)
         firsts = ((widths + GAP).cumsum() - widths - GAP) // STRIDE
         columns = self._columns(scene, views, widths)
-        limits = self.least_column, self.least_line, 1 / (1 + 2 * SURROUND)
+        limits = self.least_column, self.sure_column, 1 / (1 + 2 * SURROUND)
         return _native.text_runs(views, firsts, widths // STRIDE, columns, *limits)
 
     def __call__(self, scene: Scene, candidates: Floats) -> Floats:
@@ -94,4 +95,5 @@ class Verifier:
             count += int((~again).sum())
         if not count:
             return bands.empty()
-        return merged(np.concatenate(settled), np.concatenate(settled_labels))[0]
+        lines = merged(np.concatenate(settled), np.concatenate(settled_labels))[0]
+        return lines[lines[:, bands.SCORE] >= self.least_line]

@@ -38,13 +38,13 @@ def is_number(text: str) -> bool:
     return any(map(str.isdigit, text))
 
 
-def trusted(transcript: Transcript) -> list[Token]:
-    """A line's tokens that are more likely text than nonsense."""
+def trusted(transcript: Transcript, caution: float = 1) -> list[Token]:
+    """A line's tokens that are more likely text than nonsense. `caution` scales the two limits."""
     if transcript.upside_down + transcript.other_script > 0.5:
         return []
-    tokens = [token for token in transcript.tokens if token.confidence >= LEAST_IN_COMPANY]
+    tokens = [token for token in transcript.tokens if token.confidence >= caution * LEAST_IN_COMPANY]
     spoken = [token for token in tokens if any(map(str.isalnum, token.text))]
-    return tokens if any(token.confidence >= LEAST_ALONE for token in spoken) else []
+    return tokens if any(token.confidence >= caution * LEAST_ALONE for token in spoken) else []
 
 
 def _length(transcript: Transcript) -> float:
@@ -62,6 +62,22 @@ def legibility(transcripts: Sequence[Transcript]) -> float:
 def seem_upside_down(transcripts: Sequence[Transcript]) -> bool:
     against = sum(t.upside_down * _length(t) for t in transcripts if t.upside_down > 0.3)
     return against > 0.5 + 0.5 * legibility(transcripts)
+
+
+def is_sure(transcript: Transcript) -> bool:
+    return min((token.confidence for token in trusted(transcript)), default=0) >= 0.9
+
+
+def either_way(one: Transcript, other: Transcript) -> Transcript:
+    """The surer of a line's two readings, as doubtful as the other is plausible."""
+    (least, worse), (_, better) = sorted(
+        ((min((token.confidence for token in trusted(t)), default=0), t) for t in (one, other)),
+        key=lambda pair: pair[0],
+    )
+    if [token.text for token in worse.tokens] == [token.text for token in better.tokens]:
+        return better
+    tokens = [t._replace(confidence=t.confidence * (1 - 0.4 * least)) for t in better.tokens]
+    return better._replace(tokens=tokens)
 
 
 def unknown_script(transcripts: Sequence[Transcript]) -> bool:

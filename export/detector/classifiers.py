@@ -20,6 +20,7 @@ from export.detector.samples import Sample, Samples
 from export.detector.truth import UNKNOWN, owners, same_line
 
 Rows = tuple[Floats, Floats]  # features, and a weight that is positive for text and negative if not
+VIEW = View(step=10)
 REGIONS_A_WORD = {"stage1": 40, "stage2": 8}
 
 
@@ -31,17 +32,17 @@ def by_word(features: Floats, words: Indices, total: float) -> Rows:
 
 
 def stage1_rows(sample: Sample, models: Path) -> Rows:
-    regions, gated, features = letters.gated_regions(sample.scene.plane(View()))
+    regions, gated, features = letters.gated_regions(sample.scene.plane(VIEW))
     return by_word(features, owners(sample, regions[gated]), REGIONS_A_WORD["stage1"])
 
 
 def stage2_rows(sample: Sample, models: Path) -> Rows:
-    found = letters.Cascade(models=models).first_stage(sample.scene.plane(View()))
+    found = letters.Cascade(models=models).first_stage(sample.scene.plane(VIEW))
     return by_word(letters.svm_rows(found), owners(sample, found.regions), REGIONS_A_WORD["stage2"])
 
 
 def pair_rows(sample: Sample, models: Path) -> Rows:
-    found = letters.Cascade(models=models)(sample.scene.plane(View()))
+    found = letters.Cascade(models=models)(sample.scene.plane(VIEW))
     words, (left, right) = owners(sample, found.regions), grouping.neighbours(found)
     known = (words[left] != UNKNOWN) & (words[right] != UNKNOWN)
     left, right = left[known], right[known]
@@ -50,7 +51,7 @@ def pair_rows(sample: Sample, models: Path) -> Rows:
 
 
 def triplet_rows(sample: Sample, models: Path) -> Rows:
-    found = letters.Cascade(models=models)(sample.scene.plane(View()))
+    found = letters.Cascade(models=models)(sample.scene.plane(VIEW))
     words, pairs = owners(sample, found.regions), grouping.Constraints(models=models).pairs(found)
     known = (words[pairs.left] != UNKNOWN) & (words[pairs.right] != UNKNOWN)
     good = same_line(sample, words[pairs.left], words[pairs.right])
@@ -68,11 +69,12 @@ class Recipe(NamedTuple):
     rows: Callable[[Sample, Path], Rows]
     estimator: Callable[[int], Any]
     size: int  # of the training set; for the SVM it also sets the number of support vectors
+    turned: float = 0  # the cascade must pass turned letters, which are what reveals a turned photo
 
 
 RECIPES = {
-    "stage1": Recipe(_native.REGION_FEATURES, stage1_rows, lambda s: onnx_forms.adaboost(16, 4, s), 120_000),
-    "stage2": Recipe(letters.STAGE2_FEATURES, stage2_rows, _svm, 3500),
+    "stage1": Recipe(_native.REGION_FEATURES, stage1_rows, lambda s: onnx_forms.adaboost(16, 4, s), 120_000, 0.3),
+    "stage2": Recipe(letters.STAGE2_FEATURES, stage2_rows, _svm, 3000, 0.3),
     "pair": Recipe(grouping.PAIR_FEATURES, pair_rows, lambda s: onnx_forms.adaboost(20, 4, s), 40_000),
     "triplet": Recipe(grouping.TRIPLET_FEATURES, triplet_rows, lambda s: onnx_forms.adaboost(16, 3, s), 40_000),
 }  # fmt: skip
@@ -85,7 +87,7 @@ def gather(recipe: Recipe, samples: Iterable[Sample], models: Path) -> Rows:
 
 def train(name: str, samples: Samples, scenes: int, seed: int, models: Path) -> None:
     recipe = RECIPES[name]
-    rows, weights = gather(recipe, samples.draw(seed, scenes, 0.12, name), models)
+    rows, weights = gather(recipe, samples.draw(seed, scenes, 0.12, name, recipe.turned), models)
     held = len(rows) * 9 // 10  # the last scenes check the fit
     classes, weights = weights > 0, np.abs(weights)
     chosen = np.random.default_rng(seed).choice(held, recipe.size, p=weights[:held] / weights[:held].sum())

@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from edgeread import bands
 from edgeread.arrays import Floats, Mask
-from edgeread.scene import Scene
+from edgeread.scene import WORKING_PIXELS, Scene
 from export.datasets import UNREADABLE, Label, Photo, load_photos
 from export.synth.camera import Backgrounds
 from export.synth.fonts import Catalogue
@@ -44,15 +44,15 @@ def _sample(pixels: np.ndarray, labels: list[Label], complete: bool, ink: Floats
     return Sample(Scene(pixels), label_bands(labels), readable, [label.text for label in labels], complete, ink)
 
 
-def varied(rng: random.Random, photo: Photo, grey: np.ndarray) -> tuple[np.ndarray, list[Label]]:
+def varied(rng: random.Random, photo: Photo, grey: np.ndarray, turned: float) -> tuple[np.ndarray, list[Label]]:
     """The photo as another camera might have framed it: nearer or further, and a little turned."""
     height, width = grey.shape
-    fit = (640 * 480 / (height * width)) ** 0.5
+    fit = (WORKING_PIXELS / (height * width)) ** 0.5
     zoom = fit * 2 ** rng.uniform(-0.6, 1.0)
     if zoom < 1:
         grey = cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-    size = min(round(width * zoom), 700), min(round(height * zoom), 438)
-    turn = cv2.getRotationMatrix2D((0, 0), rng.gauss(0, 3), zoom)
+    size = min(round(width * zoom), 600), min(round(height * zoom), 384)
+    turn = cv2.getRotationMatrix2D((0, 0), rng.uniform(-90, 90) if rng.random() < turned else rng.gauss(0, 3), zoom)
     free = np.array([width, height]) * zoom - size
     middle = np.array(size) / 2 + free * [rng.uniform(-0.5, 0.5) for _ in range(2)]
     turn[:, 2] = middle - turn[:, :2] @ (width / 2, height / 2)
@@ -71,15 +71,15 @@ class Samples:
         self._photos += self._photos[: len(close)]  # as many close views as street views
         self._photos += [(photo, photo.grey(), False) for photo in load_photos(train / "svt")]
         typesetter = Typesetter(Catalogue(assets), Phrases(assets))
-        self._maker = SceneMaker(typesetter, Backgrounds(labelled))
+        self.maker = SceneMaker(typesetter, Backgrounds(labelled))
 
-    def draw(self, seed: int, count: int, synthetic: float, title: str) -> Iterator[Sample]:
-        """`count` samples, of which the given share is synthetic, with a progress bar."""
+    def draw(self, seed: int, count: int, synthetic: float, title: str, turned: float = 0) -> Iterator[Sample]:
+        """`count` samples, with a progress bar. Shares of them are synthetic, or turned any way."""
         rng = random.Random(seed)
         for _ in tqdm(range(count), title, mininterval=1):
             if rng.random() < synthetic:
-                pixels, labels, ink = self._maker.scene(rng)
+                pixels, labels, ink = self.maker.scene(rng)
                 yield _sample(pixels, labels, True, ink)
             else:
                 photo, grey, complete = rng.choice(self._photos)
-                yield _sample(*varied(rng, photo, grey), complete, None)
+                yield _sample(*varied(rng, photo, grey, turned), complete, None)

@@ -40,6 +40,8 @@ def owners(sample: Sample, regions: Records) -> Indices:
     along, down = bands.locate(words, centres[region])
     slope = np.abs(bands.directions(words)[:, 1])
     share = (size[:, 1] - slope * (size[:, 0] - size[:, 1]).clip(0)) / bands.heights(words)
+    steep = (size[:, 0] * slope + size[:, 1] * (1 - slope)) / (1.1 * bands.heights(words))
+    share = np.where(slope > 0.4, steep, share)
     inside = (np.abs(along - 0.5) < 0.5) & (np.abs(down - 0.5) < 0.5) & (share < 1.8)
     fits = inside & (share > 0.42) & (np.abs(down - 0.5) + share / 2 < 0.68) & sample.readable[word]
     if sample.ink is None:

@@ -60,7 +60,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     cv2.setNumThreads(0)
-    lenient = replace(presets.default(), verifier=Verifier(least_column=0.2, least_line=0.3))
+    lenient = replace(presets.default(), verifier=Verifier(0.2, 0.3, 0.3))
     pipeline = Pipeline(lenient, Expectation(prior_for("none")))
     samples = Samples(options.assets, options.train).draw(options.seed, options.scenes, 0, "mining")
     texts, strips = zip(*(s for x in samples if x.complete for s in strips_of(x, pipeline)), strict=True)

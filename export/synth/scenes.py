@@ -14,7 +14,7 @@ from export.synth.phrases import DISPLAY_SHAPES
 from export.synth.strips import restyle
 from export.synth.typeset import HEIGHT, MARGIN, SetLine, Typesetter
 
-SIZE = (480, 640)
+SIZE = (400, 576)  # the working size, so that the mask fits the plane that is searched
 
 
 class SyntheticScene(NamedTuple):
@@ -75,7 +75,7 @@ class SceneMaker:
 
     def _place(self, rng: random.Random, scene: SyntheticScene, taken: Pixels, most: float) -> None:
         ink, labels = _sign(rng, [self._line(rng) for _ in range(rng.choice((1, 1, 1, 2, 3, 5)))])
-        scale = min(5 * (most / 5) ** rng.random() / CAP_HEIGHT, 680 / ink.shape[1], 500 / len(ink))
+        scale = min(5 * (most / 5) ** rng.random() / CAP_HEIGHT, 610 / ink.shape[1], 420 / len(ink))
         quad = _pose(rng, ink.shape, scale)
         (left, top), (right, bottom) = quad.min(0).astype(int).clip(0), quad.max(0).astype(int)
         window = np.s_[top:bottom, left:right]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edgeread import bands, layout
-from edgeread.live.tracker import LEAST, SURE, Track, Tracker, alike
+from edgeread.live.tracker import LEAST, MOST_MISSES, SURE, Track, Tracker, alike
 from edgeread.results import Block, Word, enclosing
 from edgeread.words import LEAST_IN_COMPANY, Words, is_number
 
@@ -42,6 +42,8 @@ class Decider:
     def lose_place(self) -> None:
         """The view has jumped: what was said can now be known only by its text."""
         self._lost += self.tracker.keep([track.said is None for track in self.tracker.tracks])
+        for track in self.tracker.tracks:  # the others have one reading in which to turn up again
+            track.misses = MOST_MISSES - 1
 
     def forget(self, now: float) -> None:
         def recent(track: Track) -> bool:
@@ -54,7 +56,7 @@ class Decider:
     def blocks(self, size: tuple[int, int]) -> Iterator[tuple[Block, dict[int, Track]]]:
         """The words in view, laid out, and the track of each by the word's identity."""
         tracks, rows = self.tracker.tracks, self.tracker.bands
-        chosen = [i for i in self.tracker.winners().tolist() if tracks[i].misses < 3]
+        chosen = [i for i in self.tracker.winners().tolist() if tracks[i].misses < MOST_MISSES]
         if not chosen:
             return
         along = bands.dot(bands.centres(rows), bands.directions(rows[chosen]).mean(0))

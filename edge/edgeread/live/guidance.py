@@ -1,8 +1,35 @@
 """Brief hints that help with aiming, and the limits on how often they are given. Pure logic."""
 
+import numpy as np
+
+from edgeread import bands
+from edgeread.live.motion import Glimpse
+from edgeread.pipeline import Findings
+
+DARK, SMALL, SOFT = 22, 11, 0.11  # mean grey level, text height in pixels, sharpness
 PERSISTENCE = 1.0  # seconds for which a trouble must last
 PAUSE = 4.0  # between any two hints
 REPEAT = 15.0  # before the same hint again; it doubles while the trouble lasts
+
+
+def diagnose(findings: Findings, glimpse: Glimpse, something_read: bool) -> str:
+    """Why lines that look like text were not read."""
+    if findings.unknown_script:
+        return "unknown script"
+    words, lines = findings.words, findings.lines
+    sure = words.bands[:, bands.SCORE] > 0.7
+    covered = np.bincount(words.lines[sure], bands.lengths(words.bands[sure]), len(lines))
+    failed = lines[(covered < 0.5 * bands.lengths(lines)) & (bands.lengths(lines) > 2 * bands.heights(lines))]
+    burnt = glimpse.pyramid[4] > 250  # at this size white print is grey, and only patches are white
+    corners = (bands.corners(bands.padded(failed, 1, 0)) * glimpse.scale / 4).clip(0).astype(int)
+    for (left, top), (right, bottom) in zip(corners.min(1), corners.max(1), strict=True):
+        if burnt.mean() < 0.3 and burnt[top : bottom + 1, left : right + 1].any():
+            return "glare"
+    if not len(failed) or something_read:
+        return ""
+    if np.median(bands.heights(failed)) < SMALL:
+        return "text too small, move closer"
+    return "blurred, hold still" if glimpse.sharpness < SOFT else ""
 
 
 class Guide:

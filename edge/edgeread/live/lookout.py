@@ -9,11 +9,13 @@ import numpy as np
 from edgeread import bands
 from edgeread.arrays import Bytes, Floats, Mask
 from edgeread.live.decider import Decider, Utterance
+from edgeread.live.guidance import DARK, diagnose
 from edgeread.live.motion import Glimpse, Motion, changes, motion_between
 from edgeread.live.sources import Frame
-from edgeread.live.tracker import LEAST, Tracker
-from edgeread.pipeline import Findings, Pipeline
+from edgeread.live.tracker import Tracker
+from edgeread.pipeline import Pipeline
 from edgeread.scene import Scene
+from edgeread.scouts import Always
 from edgeread.settings import Region
 from edgeread.words import is_number
 
@@ -24,7 +26,6 @@ FAST = 0.6  # diagonals a second, above which print is smeared
 BURST = 12  # urgent readings in a row; after that, a word that never settles gets no more
 EDGE = 0.3  # text heights from the frame's edge, within which a word may be incomplete
 SIDES = ("left", "top", "right", "bottom")
-DARK, SMALL, SOFT = 22, 11, 0.1  # mean grey level, text height in pixels, sharpness
 
 
 class Lookout:
@@ -69,8 +70,8 @@ class Lookout:
         else:
             self.decider.lose_place()
             self._since_read, self._best_sharpness = None, 0.0
-        self._best_sharpness = max(glimpse.sharpness, self._best_sharpness * 0.6**elapsed)
         fast = motion is None or motion.travel(glimpse.shape) > FAST * elapsed
+        self._best_sharpness = max(glimpse.sharpness * (not fast), self._best_sharpness * 0.4**elapsed)
         self._smeared = fast or glimpse.sharpness < 0.7 * self._best_sharpness
         self._last, self._moved_time = glimpse, now
 
@@ -126,31 +127,21 @@ class Lookout:
         room = np.concatenate([corners.min(1), self._size - corners.max(1)], 1)
         across = np.abs(np.tile(bands.directions(words), 2))  # words are lost sooner at their ends
         room = room / bands.heights(words)[:, None] - EDGE * (0.2 + 0.8 * across)
-        return [SIDES[side] * (least < 0 and not self.region) for side, least in zip(room.argmin(1), room.min(1), strict=True)]
-
-    def _diagnose(self, findings: Findings) -> str:
-        """Why lines that are surely text gave no words."""
-        if findings.unknown_script:
-            return "unknown script"
-        good = findings.words.lines[findings.words.bands[:, bands.SCORE] >= LEAST]
-        failed = np.delete(findings.lines, good, 0)
-        failed = failed[(failed[:, bands.SCORE] > 0.75) & (bands.lengths(failed) > 2 * bands.heights(failed))]
-        if self._last is None or any(track.said and not track.misses for track in self.tracker.tracks):
-            return ""
-        small = self._last.pixels
-        if 0.02 < (small > 250).mean() < 0.4 and np.median(small) < 200 and len(findings.lines):
-            return "glare"
-        if len(failed) and np.median(bands.heights(failed)) < SMALL:
-            return "text too small, move closer"
-        return "blurred, hold still" if len(findings.lines) > len(good) and self._last.sharpness < SOFT else ""
+        return [SIDES[side] if least < 0 and not self.region else "" for side, least in zip(room.argmin(1), room.min(1), strict=True)]
 
     def _take_reading(self, frame: Frame, window: tuple[slice, slice]) -> None:
         scene = Scene((frame.colour() if frame.colour else frame.pixels)[window])
         changed, unread = self._changes(), np.zeros(len(self.tracker.tracks), bool)
-        findings = self.pipeline.find(scene, lambda lines: self._known(lines, changed, unread))
+        pipeline, preset = self.pipeline, self.pipeline.preset
+        if preset.variety:
+            view = preset.variety[self.readings % len(preset.variety)]
+            pipeline = replace(pipeline, preset=replace(preset, scouts=[*preset.scouts, Always([view])]))
+        findings = pipeline.find(scene, lambda lines: self._known(lines, changed, unread))
         self._size = scene.width, scene.height
         self.tracker.update(findings.words, self._cuts(findings.words.bands), unread, frame.time)
-        self._trouble = self._diagnose(findings)
+        assert self._last
+        read = any(track.said and not track.misses for track in self.tracker.tracks)
+        self._trouble = diagnose(findings, self._last, read)
         self._read, self._since_read, self._read_time = self._last, Motion(), frame.time
         self.readings += 1
 

@@ -38,11 +38,11 @@ class Glimpse:
 
     @cached_property
     def sharpness(self) -> float:
-        """The energy of fine edges against that of coarse ones, in the worse direction."""
+        """The energy of fine edges against that of coarse ones, in the worse direction. 0 if flat."""
         rows, ratios = self.pixels.astype(np.int16), []
         for lines in (rows[::4], rows.T[::4]):
             fine, coarse = ((lines[:, k:] - lines[:, :-k]).ravel().astype("f4") for k in (1, 4))
-            ratios.append(float((fine @ fine + 1) / (coarse @ coarse + 1)))
+            ratios.append(float(fine @ fine / (coarse @ coarse + 40 * len(coarse) + 1)))
         return min(ratios)
 
     def same_as(self, other: "Glimpse") -> bool:

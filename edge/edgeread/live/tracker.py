@@ -10,7 +10,7 @@ import numpy as np
 from edgeread import _native, bands
 from edgeread.arrays import Floats, Indices, Mask
 from edgeread.lexicon import WORD, distance
-from edgeread.words import SURE_NUMBER, Words, is_number
+from edgeread.words import LEAST_IN_COMPANY, SURE_NUMBER, Words, is_number
 
 MOST_LOOKS = 5  # a word that is still unsure after so many readings is judged as it stands
 SURE = 0.9
@@ -68,6 +68,11 @@ class Track:
     def settled(self) -> bool:
         needed = SURE_NUMBER if is_number(self.key) else SURE
         return self.looks >= MOST_LOOKS or (self.streak >= 2 and self.confidence >= needed)
+
+    @property
+    def shown(self) -> bool:
+        """Whether it is believed to be a word that is in view now."""
+        return self.misses < 2 and self.confidence >= LEAST_IN_COMPANY
 
     @property
     def disputed(self) -> bool:

@@ -1,0 +1,1 @@
+"""The stages that only the method of Neumann and Matas (2016) has."""

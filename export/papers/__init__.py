@@ -1,0 +1,1 @@
+"""Training and measures of the stages that only the two papers have."""

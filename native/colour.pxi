@@ -1,0 +1,30 @@
+# A quick probe for print that differs from its ground in colour but not in brightness.
+
+cdef enum:
+    RECENT_EDGES = 8
+
+
+def colour_stripes(const uint8_t[:, :, :] image, projection, int step, int least):
+    """Along sparse rows, the shortest stretch with RECENT_EDGES edges that only a projection shows.
+
+    The edges alternate in sign, as a word's do, and each is at least `least` high, with less than
+    half of that in brightness. Returns a number of steps, which is the row's length if none has.
+    """
+    cdef Source colour = as_source(image, projection), grey = as_source(image, (77, 150, 29, 0))
+    if step < 1:
+        raise ValueError("the step must be positive")
+    cdef int row, column, x, y, rise, last, count, shortest = colour.width // step
+    cdef int places[RECENT_EDGES]
+    with nogil:
+        for row in range(colour.height // (3 * step)):
+            y, last, count = row * 3 * step + step, 0, 0
+            for column in range(1, colour.width // step):
+                x = column * step
+                rise = projected(&colour, x, y) - projected(&colour, x - step, y)
+                if fabs(rise) < 256 * least or (count and (rise > 0) == (last > 0)):
+                    continue
+                if 2 * fabs(projected(&grey, x, y) - projected(&grey, x - step, y)) < fabs(rise):
+                    places[count % RECENT_EDGES], last, count = column, rise, count + 1
+                    if count >= RECENT_EDGES:
+                        shortest = min(shortest, column - places[count % RECENT_EDGES])
+    return shortest
