@@ -21,7 +21,9 @@ class Block(nn.Module):
         super().__init__()
         rows, columns = kernel
         padding = (0 if columns == 1 else (rows - 1) // 2, (columns - 1) // 2 * dilation)
-        self.convolution = nn.Conv2d(before, after, kernel, stride, padding, (1, dilation), bias=False)
+        self.convolution = nn.Conv2d(
+            before, after, kernel, stride, padding, (1, dilation), bias=False
+        )
         self.normalise = nn.BatchNorm2d(after, momentum=0.03)
         self.residual = before == after and stride == (1, 1)
         nn.init.constant_(self.normalise.weight, 0.4 if self.residual else 1)
@@ -34,7 +36,9 @@ class Block(nn.Module):
 def to_onnx(network: nn.Module, example: torch.Tensor, outputs: list[str]) -> onnx.ModelProto:
     """The network with free batch size and width, its normalisation folded and weights halved."""
     file = io.BytesIO()
-    axes = {"strips": {0: "count", 3: "width"}} | {name: {0: "count", 1: "columns"} for name in outputs}
+    axes = {"strips": {0: "count", 3: "width"}} | {
+        name: {0: "count", 1: "columns"} for name in outputs
+    }
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             network.eval(),

@@ -60,12 +60,12 @@ def load_photos(folder: Path) -> list[Photo]:
     return [Photo(p, labels.get(p.stem, [])) for p in sorted((folder / "images").iterdir())]
 
 
-def load_crops(archive: Path) -> list[Crop]:
-    crops = []
+def load_crops(archive: Path, colour: bool = False) -> list[Crop]:
+    crops, flags = [], cv2.IMREAD_COLOR_RGB if colour else cv2.IMREAD_GRAYSCALE
     with zipfile.ZipFile(archive) as files:
         for row in files.read("labels.tsv").decode().splitlines()[1:]:
             name, text, boxes = row.split("\t")
-            pixels = cv2.imdecode(np.frombuffer(files.read(name), np.uint8), cv2.IMREAD_GRAYSCALE)
+            pixels = cv2.imdecode(np.frombuffer(files.read(name), np.uint8), flags)
             characters = [list(map(int, box.split(","))) for box in boxes.split()]
             crops.append(Crop(text, np.asarray(pixels, np.uint8), characters))
     return crops

@@ -29,7 +29,11 @@ def adaboost(trees: int, depth: int, seed: int) -> Any:
     Its probability, 1 / (1 + exp(-2 F)), is the paper's logistic correction.
     """
     return GradientBoostingClassifier(
-        loss="exponential", n_estimators=trees, max_depth=depth, learning_rate=0.7, random_state=seed
+        loss="exponential",
+        n_estimators=trees,
+        max_depth=depth,
+        learning_rate=0.7,
+        random_state=seed,
     )
 
 
@@ -62,7 +66,9 @@ def _convert_svm(scope: Any, operator: Any, container: Any) -> None:
     weights = np.vstack([2 * gamma * vectors.T, np.full(len(vectors), -gamma)])
     extended = ops.OnnxConcat(rows, squares, axis=1, **version)
     exponent = ops.OnnxGemm(extended, _f32(weights), _f32(-gamma * (vectors**2).sum(1)), **version)
-    margin = ops.OnnxMatMul(ops.OnnxExp(exponent, **version), _f32(slope * model.svm_.dual_coef_.T), **version)
+    margin = ops.OnnxMatMul(
+        ops.OnnxExp(exponent, **version), _f32(slope * model.svm_.dual_coef_.T), **version
+    )
     logit = ops.OnnxAdd(margin, _f32(slope * model.svm_.intercept_ + offset), **version)
     ops.OnnxSigmoid(logit, output_names=operator.outputs[:1], **version).add_to(scope, container)
 
@@ -88,7 +94,9 @@ def halve_weights(model: onnx.ModelProto) -> None:
     for tensor in model.graph.initializer:
         if tensor.data_type == onnx.TensorProto.FLOAT and np.prod(tensor.dims) > 1000:
             name = tensor.name
-            tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype("f2"), name + ".half"))
+            tensor.CopyFrom(
+                numpy_helper.from_array(numpy_helper.to_array(tensor).astype("f2"), name + ".half")
+            )
             cast = helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
             model.graph.node.insert(0, cast)
 

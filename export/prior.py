@@ -22,7 +22,10 @@ def language_tables(language: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     zipf = np.log10([frequencies[word] for word in words]) + 9
     if language == "de":  # wordfreq folds ß to ss, and doesn't say where
         sharp = [index for index, word in enumerate(words) if word.count("ss") == 1]
-        words, zipf = words + [words[i].replace("ss", "ß") for i in sharp], np.append(zipf, zipf[sharp])
+        words, zipf = (
+            words + [words[i].replace("ss", "ß") for i in sharp],
+            np.append(zipf, zipf[sharp]),
+        )
     # Most short strings are in some list, so being known says little for them.
     length = np.array(list(map(len, words)))
     bonuses = (0.8 * zipf - 1.0 * (5 - length).clip(0)).clip(0, 4)
@@ -39,7 +42,9 @@ def main() -> None:
     for row, (keys, values, _) in zip(bonuses, tables, strict=True):
         row[words.searchsorted(keys)] = values
     trigrams = np.array([table[2] for table in tables], np.float16)
-    np.savez(parser.parse_args().models / "words.npz", words=words, bonuses=bonuses, transitions=trigrams)
+    np.savez(
+        parser.parse_args().models / "words.npz", words=words, bonuses=bonuses, transitions=trigrams
+    )
 
 
 if __name__ == "__main__":

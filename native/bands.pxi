@@ -67,6 +67,23 @@ def band_points(const float[:, ::1] rows, const float[:, ::1] places, bint inver
     return result
 
 
+def band_boxes(const float[:, ::1] rows, float reach):
+    """The upright box round each band's middle, larger by `reach` heights on every side."""
+    cdef const Band *bands = as_bands(rows)
+    result = np.empty((rows.shape[0], 4), np.float32)
+    cdef float[:, ::1] out = result
+    cdef Band b
+    cdef float margin
+    cdef Py_ssize_t index
+    with nogil:
+        for index in range(rows.shape[0]):
+            b = bands[index]
+            margin = reach * height_of(&b, 0.5) + fabs(b.bend)
+            out[index, 0], out[index, 1] = min(b.x0, b.x1) - margin, min(b.y0, b.y1) - margin
+            out[index, 2], out[index, 3] = max(b.x0, b.x1) + margin, max(b.y0, b.y1) + margin
+    return result
+
+
 def pad_bands(const float[:, ::1] rows, float along, float across):
     """Longer at each end and taller on each side, by the given numbers of heights."""
     as_bands(rows)

@@ -151,27 +151,38 @@ def beam_search(
     return result
 
 
-def text_probability(const float[:, :] letters, const float[:] blank, const float[:] outside, repeats):
-    """The CTC forward sum for one text.
+def word_probability(
+    const float[:, ::1] chances, const int64_t[::1] codes, const int64_t[::1] twins,
+    const int64_t[::1] ignored,
+):
+    """The CTC forward sum for a text, in which a class and its twin count alike.
 
-    `letters` has the probability of each of its characters in each column, `blank` that of nothing
-    between them and `outside` that of nothing before or after. `repeats` marks each character
-    that equals the one before.
+    The twin of a class that has none is the blank. `ignored` classes may stand before and after.
     """
-    cdef const uint8_t[:] same = repeats
-    cdef int columns = letters.shape[0], count = letters.shape[1], column, index
-    if not count or same.shape[0] != count or not blank.shape[0] == outside.shape[0] == columns:
-        raise ValueError("the arrays disagree in size")
+    cdef int count = codes.shape[0], column, index
+    if not count or twins.shape[0] != chances.shape[1]:
+        raise ValueError("the text must have a character, and each class a twin")
+    check_pairs(codes, codes, chances.shape[1])
+    check_pairs(twins, twins, chances.shape[1])
+    check_pairs(ignored, ignored, chances.shape[1])
     cdef double[:, ::1] sums = np.zeros((count + 1, 2))  # on each character; on the gap after it
-    cdef double arriving
+    cdef double arriving, outside, letter
+    cdef int64_t code, twin
     with nogil:
         sums[0, 1] = 1
-        for column in range(columns):
+        for column in range(chances.shape[0]):
+            outside = 0
+            for index in range(ignored.shape[0]):
+                outside += chances[column, ignored[index]]
             for index in range(count, 0, -1):
-                arriving = sums[index - 1, 1] + (0 if same[index - 1] else sums[index - 1, 0])
+                code, twin = codes[index - 1], twins[codes[index - 1]]
+                letter = chances[column, code] + (chances[column, twin] if twin else 0)
+                arriving = sums[index - 1, 1]
+                if index > 1 and codes[index - 2] != code and codes[index - 2] != twin:
+                    arriving += sums[index - 1, 0]
                 sums[index, 1] = (sums[index, 1] + sums[index, 0]) * (
-                    outside[column] if index == count else blank[column]
+                    outside if index == count else chances[column, 0]
                 )
-                sums[index, 0] = (sums[index, 0] + arriving) * letters[column, index - 1]
-            sums[0, 1] *= outside[column]
-    return sums[count, 0] + sums[count, 1]
+                sums[index, 0] = (sums[index, 0] + arriving) * letter
+            sums[0, 1] *= outside
+    return min(sums[count, 0] + sums[count, 1], 1.0)

@@ -16,13 +16,15 @@ def points_in_boxes(const float[:, ::1] boxes, const float[:, ::1] points):
 
     A grid of about a cell a point keeps the time in proportion to the pairs found.
     """
-    if boxes.shape[1] != 4 or points.shape[1] != 2 or not np.isfinite(points).all():
-        raise ValueError("boxes have four numbers and points two finite ones")
+    if boxes.shape[1] != 4 or points.shape[1] != 2:
+        raise ValueError("boxes have four numbers and points two")
     cdef int count = points.shape[0], index, point, cell, row, first, last, place
     if not count:
         return np.empty(0, np.int64), np.empty(0, np.int64)
     cdef float left = points[0, 0], top = points[0, 1], right = left, bottom = top
     for index in range(count):
+        if not fabs(points[index, 0]) + fabs(points[index, 1]) < 1e30:
+            raise ValueError("the points must be finite")
         left, right = min(left, points[index, 0]), max(right, points[index, 0])
         top, bottom = min(top, points[index, 1]), max(bottom, points[index, 1])
     cdef double width = <double>right - left + 1, height = <double>bottom - top + 1

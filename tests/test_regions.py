@@ -129,7 +129,9 @@ def same_object(regions, origin, up):
     """The regions up or down from the origin whose boxes stay within half as much again."""
 
     def size(i):
-        return (regions["right"][i] - regions["left"][i] + 2) * (regions["bottom"][i] - regions["top"][i] + 2)
+        return (regions["right"][i] - regions["left"][i] + 2) * (
+            regions["bottom"][i] - regions["top"][i] + 2
+        )
 
     index = origin
     while True:
@@ -162,7 +164,9 @@ def test_local_maxima_and_stage_one_features(seed):
     expected = {}
     for index, r in enumerate(regions):
         width, height = r["right"] - r["left"], r["bottom"] - r["top"]
-        above, below = (sum(regions["levels"][i] for i in same_object(regions, index, up)) for up in (1, 0))
+        above, below = (
+            sum(regions["levels"][i] for i in same_object(regions, index, up)) for up in (1, 0)
+        )
         if width <= 3 * height and above + below + r["levels"] >= 24:
             expected[index] = [
                 *(width / height, r["area"] ** 0.5 / r["perimeter"], 1 - r["euler"]),

@@ -81,13 +81,15 @@ def corners(bands: Floats) -> Floats:
 def diced(bands: Floats, count: int) -> Floats:
     """Each band as so many short ones."""
     pieces, along = bands.repeat(count, 0), np.tile(np.arange(count) / count, len(bands))
-    pieces[:, START], pieces[:, END] = points(pieces, along, 0.5), points(pieces, along + 1 / count, 0.5)
+    pieces[:, START], pieces[:, END] = (
+        points(pieces, along, 0.5),
+        points(pieces, along + 1 / count, 0.5),
+    )
     return pieces
 
 
 def near(bands: Floats, where: Floats, reach: float) -> tuple[Indices, Indices]:
     """Pairs (band, point) for each point within `reach` heights of the box round a band's middle."""
-    margin = (heights(bands) * reach + np.abs(bands[:, BEND]))[:, None]
-    ends = bands[:, START], bands[:, END]
-    boxes = np.concatenate([np.minimum(*ends) - margin, np.maximum(*ends) + margin], 1)
-    return _native.points_in_boxes(boxes.astype(np.float32), np.ascontiguousarray(where, np.float32))
+    return _native.points_in_boxes(
+        _native.band_boxes(bands, reach), np.ascontiguousarray(where, "f4")
+    )

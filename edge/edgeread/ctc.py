@@ -1,20 +1,20 @@
 """From a line's column-by-column class probabilities to words and their probabilities."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from edgeread import _native
-from edgeread.arrays import Floats, Indices
-from edgeread.prior import DIGIT, SPACE, symbol
+from edgeread.arrays import Floats
+from edgeread.prior import symbol
 from edgeread.transcript import Expectation
+from edgeread.words import is_number
 
 
 class Spelling(NamedTuple):
     text: str
-    columns: Indices  # where each character was read
+    columns: list[int]  # where each character was read
     probability: float
 
 
@@ -27,7 +27,9 @@ class Decoder:
         self._symbols = np.array([0] + [symbol(c[0]) for c in alphabet], np.uint8)
         self._letters = np.array([0] + [ord(c.lower()[0]) for c in alphabet], np.uint32)
         # The same letter in the other case; the blank where there is none.
-        self._twins = np.array([index.get(c.swapcase(), 0) * (c != c.swapcase()) for c in self.classes])
+        self._twins = np.array(
+            [index.get(c.swapcase(), 0) * (c != c.swapcase()) for c in self.classes]
+        )
         self._silent = np.flatnonzero([not c.isalnum() for c in self.classes])
         self._gaps = np.flatnonzero([not c.strip() for c in self.classes])
 
@@ -38,35 +40,44 @@ class Decoder:
     def __call__(self, chances: Floats, expected: Expectation) -> Iterator[Spelling]:
         if expected.characters is not None:
             chances = self._restricted(chances, expected.characters)
-        path = _native.beam_search(chances, self._symbols, self._letters, *expected.prior)
-        fresh = path > 0
-        fresh[1:] &= path[1:] != path[:-1]
-        columns = np.flatnonzero(fresh)
-        spaces = (self._symbols[path[columns]] == SPACE).tolist()
-        start = 0
-        for is_space, run in groupby(spaces):
-            stop = start + len(list(run))
-            if not is_space:
-                own = columns[start:stop]
-                first = columns[start - 1] if start else 0
-                last = columns[stop] + 1 if stop < len(columns) else len(path)
-                text = "".join(self.classes[code] for code in path[own].tolist())
-                yield Spelling(text, own, self._probability(chances[first:last], path[own]))
-            start = stop
+        path = _native.beam_search(chances, self._symbols, self._letters, *expected.prior).tolist()
+        first, columns = 0, list[int]()
+        for column, (before, code) in enumerate(zip([0, *path], [*path, -1], strict=True)):
+            if code < 0 or self.classes[code] == " ":
+                if columns:
+                    yield self._spelling(
+                        chances[first : column + 1],
+                        self._in_one_case(chances, path, columns),
+                        columns,
+                    )
+                first, columns = column, []
+            elif code and code != before:
+                columns.append(column)
 
-    def _probability(self, chances: Floats, codes: Indices) -> float:
-        """That the columns hold this word, in any case and with any punctuation round it.
+    def _in_one_case(self, chances: Floats, path: list[int], columns: list[int]) -> list[int]:
+        """A word's classes. After its first letter, a stray case that isn't certain follows the rest."""
+        codes = [path[column] for column in columns]
+        cases = [self.classes[code].isupper() - self.classes[code].islower() for code in codes]
+        usual = sum(cases[1:]) or cases[0]
+        for place, column in enumerate(columns[1:], 1):
+            twin = self._twins[codes[place]]
+            if cases[place] * usual < 0 and twin and chances[column, twin] > 0.02:
+                codes[place] = twin
+        return (
+            codes
+            if not any(self.classes[code].isdigit() for code in codes)
+            else [path[c] for c in columns]
+        )
+
+    def _spelling(self, chances: Floats, codes: list[int], columns: list[int]) -> Spelling:
+        """Its probability is that of the word in any case, and with any punctuation round it.
 
         A number must be exact: a lost point or sign changes it.
         """
-        symbols = self._symbols[codes].tolist()
-        ignored = self._gaps
-        if DIGIT not in symbols and any(symbols):
-            lettered = np.flatnonzero(symbols)
+        characters, ignored = [self.classes[code] for code in codes], self._gaps
+        text, lettered = "".join(characters), [n for n, c in enumerate(characters) if c.isalpha()]
+        if lettered and not is_number(text):
             codes, ignored = codes[lettered[0] : lettered[-1] + 1], self._silent
-        twins = self._twins[codes]
-        either = chances[:, codes] + chances[:, twins] * (twins > 0)
-        repeats = np.zeros(len(codes), np.uint8)
-        repeats[1:] = self._letters[codes[1:]] == self._letters[codes[:-1]]
-        outside = chances[:, ignored].sum(1)
-        return min(_native.text_probability(either, chances[:, 0], outside, repeats), 1.0)
+        return Spelling(
+            text, columns, _native.word_probability(chances, np.array(codes), self._twins, ignored)
+        )

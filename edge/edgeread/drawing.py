@@ -19,7 +19,9 @@ def _canvas(pixels: Bytes) -> Image.Image:
     return Image.fromarray(pixels[:, :, 0] if pixels.shape[2:] == (1,) else pixels).convert("RGB")
 
 
-def _label(draw: ImageDraw.ImageDraw, x: float, y: float, text: str, size: float, colour: str) -> None:
+def _label(
+    draw: ImageDraw.ImageDraw, x: float, y: float, text: str, size: float, colour: str
+) -> None:
     """Above a point. Pillow before 10.1 has only a small font, of Latin-1."""
     try:
         font = ImageFont.load_default(round(size))
@@ -33,12 +35,18 @@ def _label(draw: ImageDraw.ImageDraw, x: float, y: float, text: str, size: float
 def with_boxes(pixels: Bytes, reading: Reading) -> Image.Image:
     """Each word boxed and labelled; doubtful numbers in orange."""
     picture = _canvas(pixels)
-    draw, scale, unit = ImageDraw.Draw(picture), picture.width / reading.width, max(picture.size) / 640
+    draw, scale, unit = (
+        ImageDraw.Draw(picture),
+        picture.width / reading.width,
+        max(picture.size) / 640,
+    )
     for word in reading.words:
         corners = [(x * scale, y * scale) for x, y in word.box]
         colour = ORANGE if word.doubtful else GREEN
         draw.line(corners + corners[:1], colour, max(round(unit), 1))
-        size = min(max(0.6 * float(np.hypot(*np.subtract(corners[3], corners[0]))), 10), max(14 * unit, 10))
+        size = min(
+            max(0.6 * float(np.hypot(*np.subtract(corners[3], corners[0]))), 10), max(14 * unit, 10)
+        )
         _label(draw, *corners[0], word.text, size, colour)
     return picture
 
@@ -57,7 +65,10 @@ def _quads(boxes: Floats) -> Floats:
 
 def _strips(pipeline: Pipeline, scene: Scene, lines: Floats) -> Image.Image:
     transcripts = pipeline.transcribe(scene, lines)
-    widths = [round(STRIP_ROWS * bands.lengths(t.view)[0] / bands.heights(t.view)[0]) + 1 for t in transcripts]
+    widths = [
+        round(STRIP_ROWS * bands.lengths(t.view)[0] / bands.heights(t.view)[0]) + 1
+        for t in transcripts
+    ]
     picture = Image.new("RGB", (max([400, *widths]), (STRIP_ROWS + 20) * max(len(widths), 1)))
     for row, (transcript, width) in enumerate(zip(transcripts, widths, strict=True)):
         strip = scene.cut(transcript.view, STRIP_ROWS, np.array([width]), standard=False)[0]
@@ -68,7 +79,9 @@ def _strips(pipeline: Pipeline, scene: Scene, lines: Floats) -> Image.Image:
     return picture
 
 
-def stages(pipeline: Pipeline, pixels: Bytes, reading: Reading) -> Iterator[tuple[str, Image.Image]]:
+def stages(
+    pipeline: Pipeline, pixels: Bytes, reading: Reading
+) -> Iterator[tuple[str, Image.Image]]:
     """A name and a picture for each stage, in the pipeline's order."""
     scene = Scene(pixels)
     findings, candidates = pipeline.find(scene), [bands.empty()]
@@ -87,5 +100,11 @@ def stages(pipeline: Pipeline, pixels: Bytes, reading: Reading) -> Iterator[tupl
     for number, block in enumerate(reading.blocks, 1):
         corners = (np.array(block.box) * picture.width / reading.width).ravel().tolist()
         ImageDraw.Draw(picture).line(corners + corners[:2], ORANGE, 2)
-        _label(ImageDraw.Draw(picture), *corners[2:4], f"block {number}", max(picture.size) / 50 + 6, ORANGE)
+        _label(
+            ImageDraw.Draw(picture),
+            *corners[2:4],
+            f"block {number}",
+            max(picture.size) / 50 + 6,
+            ORANGE,
+        )
     yield "7-layout", picture

@@ -11,57 +11,10 @@ from edgeread.arrays import Floats, Indices
 from edgeread.letters import Letters
 from edgeread.model import MODELS, Model, shipped
 
-NEIGHBOURS = 5  # the paper's K
-MAX_GAP = 2.2  # in heights of the left letter
-PAIR_FEATURES = (
-    *("height_ratio", "gap", "top_step", "bottom_step", "slope", "stroke_ratio", "sharpness_ratio"),
-    *("ink_step", "weaker", "stronger", "height"),
-)
-TRIPLET_FEATURES = (
-    *("bottom_distance", "top_distance", "angle", "gap_step", "outer_height_ratio"),
-    *("weaker_pair", "stronger_pair"),
-)
 
-
-def neighbours(letters: Letters) -> tuple[Indices, Indices]:
-    """Algorithm 1's pairs: the nearest letters to the right, of like size and polarity."""
-    boxes, centres, height = letters.boxes, letters.centres, letters.sizes[:, 1]
-    reach = np.stack(
-        [boxes[:, 2] - 0.5 * height, centres[:, 1] - height, boxes[:, 2] + MAX_GAP * height, centres[:, 1] + height],
-        1,
-    )
-    left, right = _native.points_in_boxes(reach, np.stack([boxes[:, 0], centres[:, 1]], 1))
-    ratio, light = height[right] / height[left], letters.regions["light"]
-    keep = (light[left] == light[right]) & (ratio > 0.42) & (ratio < 2.4)
-    keep &= (boxes[right, 2] > boxes[left, 2]) & (boxes[right, 0] > boxes[left, 0])
-    left, right = left[keep], right[keep]
-    distance = np.hypot(boxes[right, 0] - boxes[left, 2], centres[right, 1] - centres[left, 1])
-    right = right[np.lexsort((distance, left))]
-    nearest = np.arange(len(left)) - np.searchsorted(left, left) < NEIGHBOURS
-    return left[nearest], right[nearest]
-
-
-def _ratio(a: Floats, b: Floats) -> Floats:
-    return np.minimum(a, b) / np.maximum(a, b)
-
-
-def pair_features(letters: Letters, left: Indices, right: Indices) -> Floats:
-    a, b, height = letters.boxes[left], letters.boxes[right], letters.sizes[:, 1]
-    style, scores = letters.print_style, letters.scores
-    taller, step = np.maximum(height[left], height[right]), np.abs(b - a)
-    columns = [
-        _ratio(height[left], height[right]),
-        (b[:, 0] - a[:, 2]) / taller,
-        step[:, 1] / taller,
-        step[:, 3] / taller,
-        np.minimum(step[:, 1], step[:, 3]) / (step[:, 0] + step[:, 2]),
-        *_ratio(style[left, :2], style[right, :2]).T,
-        np.abs(style[left, 2] - style[right, 2]) / (style[left, 1] + style[right, 1]),
-        np.minimum(scores[left], scores[right]),
-        np.maximum(scores[left], scores[right]),
-        taller,
-    ]
-    return np.stack(columns, 1)
+def neighbours(letters: Letters) -> tuple[Indices, Indices, Floats]:
+    """Algorithm 1's pairs, and their PAIR_FEATURES."""
+    return _native.letter_pairs(letters.regions, letters.features, letters.scores)
 
 
 def matching(values: Indices, ordered: Indices) -> tuple[Indices, Indices]:
@@ -80,24 +33,6 @@ class Pairs(NamedTuple):
     def triplets(self) -> tuple[Indices, Indices]:
         """Every two pairs of which the second starts at the letter where the first ends."""
         return matching(self.right, self.left)
-
-
-def triplet_features(letters: Letters, pairs: Pairs, first: Indices, second: Indices) -> Floats:
-    members = np.stack([pairs.left[first], pairs.right[first], pairs.right[second]])
-    (a, b, c), heights = letters.boxes[members], letters.sizes[members, 1]
-    before, after = np.diff(letters.centres[members], axis=0)
-    share, tallest = before[:, :1] / (before + after)[:, :1], heights.max(0)
-    off_line = np.abs(b - a - share * (c - a))
-    columns = [
-        off_line[:, 3] / tallest,
-        off_line[:, 1] / tallest,
-        np.abs(np.arctan(before[:, 1] / before[:, 0]) - np.arctan(after[:, 1] / after[:, 0])),
-        np.abs(b[:, 0] - a[:, 2] - c[:, 0] + b[:, 2]) / tallest,
-        _ratio(heights[0], heights[2]),
-        np.minimum(pairs.scores[first], pairs.scores[second]),
-        np.maximum(pairs.scores[first], pairs.scores[second]),
-    ]
-    return np.stack(columns, 1)
 
 
 def chained(letters: Letters, left: Indices, right: Indices) -> tuple[Floats, Indices]:
@@ -124,21 +59,27 @@ class Constraints:
 
     @property
     def pair(self) -> Model:
-        return shipped("pair", PAIR_FEATURES, self.models)
+        return shipped("pair", _native.PAIR_FEATURES, self.models)
 
     @property
     def triplet(self) -> Model:
-        return shipped("triplet", TRIPLET_FEATURES, self.models)
+        return shipped("triplet", _native.TRIPLET_FEATURES, self.models)
 
     def pairs(self, letters: Letters) -> Pairs:
-        left, right = neighbours(letters)
-        scores = self.pair.probability(pair_features(letters, left, right))
+        left, right, features = neighbours(letters)
+        scores = self.pair.probability(features)
         keep = scores >= self.least_pair
         return Pairs(left[keep], right[keep], scores[keep])
 
     def triplets(self, letters: Letters, pairs: Pairs) -> tuple[Indices, Indices, Floats]:
         first, second = pairs.triplets()
-        return first, second, self.triplet.probability(triplet_features(letters, pairs, first, second))
+        return (
+            first,
+            second,
+            self.triplet.probability(
+                _native.triplet_features(letters.regions, *pairs, first, second)
+            ),
+        )
 
 
 @dataclass(frozen=True)
@@ -147,7 +88,7 @@ class Chains:
 
     least_link: float = 0.35
     least_single: float = 0.4
-    constraints: Constraints = Constraints()  # noqa: RUF009 (it is frozen)
+    constraints: Constraints = Constraints()
 
     def __call__(self, letters: Letters) -> Floats:
         pairs = self.constraints.pairs(letters)

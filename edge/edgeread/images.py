@@ -37,12 +37,13 @@ class Page(NamedTuple):
 class _OwnLimit:
     """Suspends Pillow's process-wide limit, which is below a phone's photos, while any thread decodes."""
 
-    _lock, _users, _saved = threading.Lock(), 0, None
+    _lock, _users = threading.Lock(), 0
+    _saved: int | None = None
 
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                self._saved, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MAX_PIXELS
+                self._saved, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
@@ -59,7 +60,9 @@ def _check_size(width: int, height: int) -> None:
     if not width * height:
         raise InputError("the image has no pixels")
     if width * height > MAX_PIXELS:
-        raise TooLargeError(f"{width}x{height} is over the limit of {MAX_PIXELS // 10**6} megapixels")
+        raise TooLargeError(
+            f"{width}x{height} is over the limit of {MAX_PIXELS // 10**6} megapixels"
+        )
 
 
 def _eight_bit(values: NDArray[Any]) -> Bytes:
@@ -157,8 +160,6 @@ def _decoding(name: str) -> Iterator[None]:
             yield
     except InputError as error:
         raise type(error)(f"{name}: {error}") from None
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        raise TooLargeError(f"{name}: over the limit of {MAX_PIXELS // 10**6} megapixels") from error
     except MemoryError as error:
         raise TooLargeError(f"{name}: too large for the memory available") from error
     except UnidentifiedImageError as error:
@@ -192,10 +193,14 @@ def in_folder(folder: Path) -> list[Path]:
     """The images directly in a folder, known by their names, with frame 2 before frame 10."""
 
     def natural(path: Path) -> list[str | int]:
-        return [int(part) if n % 2 else part for n, part in enumerate(re.split(r"(\d+)", path.name))]
+        return [
+            int(part) if n % 2 else part for n, part in enumerate(re.split(r"(\d+)", path.name))
+        ]
 
     with _decoding(str(folder)):
-        paths = [p for p in folder.iterdir() if p.suffix[1:].lower() in SUFFIXES and p.name[0] != "."]
+        paths = [
+            p for p in folder.iterdir() if p.suffix[1:].lower() in SUFFIXES and p.name[0] != "."
+        ]
         if not paths:
             raise InputError("the folder holds no images")
     return sorted(paths, key=natural)

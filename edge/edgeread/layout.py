@@ -52,7 +52,9 @@ class Piece:
 
 def direction(words: Sequence[Word]) -> float:
     """The angle at which the words run, in degrees clockwise; long words count for more."""
-    across = sum(word.box[1][0] - word.box[0][0] + word.box[2][0] - word.box[3][0] for word in words)
+    across = sum(
+        word.box[1][0] - word.box[0][0] + word.box[2][0] - word.box[3][0] for word in words
+    )
     down = sum(word.box[1][1] - word.box[0][1] + word.box[2][1] - word.box[3][1] for word in words)
     angle = round(math.degrees(math.atan2(down, across)), 1) + 0.0
     return 180.0 if angle == -180 else angle
@@ -138,8 +140,10 @@ def _blocks(pieces: list[Piece]) -> list[list[Piece]]:
 def _heads_columns(pieces: list[Piece], under: list[int], below: dict[int, list[int]]) -> bool:
     """Whether the pieces under a line start separate stacks, which that line must not join."""
     stacks = [set(below[index]) for index in under if below.get(index)]
-    return len(stacks) > 1 and sum(map(len, stacks)) == len(set().union(*stacks)) and all(
-        pieces[under[0]].level_with(pieces[index]) for index in under
+    return (
+        len(stacks) > 1
+        and sum(map(len, stacks)) == len(set().union(*stacks))
+        and all(pieces[under[0]].level_with(pieces[index]) for index in under)
     )
 
 
@@ -147,7 +151,8 @@ def _lines(block: list[Piece]) -> Iterator[Line]:
     rows: list[list[Piece]] = []
     for piece in sorted(block, key=lambda p: p.middle):
         if rows and all(
-            other.level_with(piece) and min(other.right, piece.right) - max(other.left, piece.left) < piece.size
+            other.level_with(piece)
+            and min(other.right, piece.right) - max(other.left, piece.left) < piece.size
             for other in rows[-1]
         ):
             rows[-1].append(piece)
@@ -185,7 +190,9 @@ def _sections(extents: list[Extent]) -> list[list[Extent]]:
     sections: list[list[Extent]] = []
     columns = 0
     for slab in _split(extents, 1):
-        near = columns > 1 and any(slab[0].top - e.bottom < PARAGRAPH_GAP * e.size for e in sections[-1])
+        near = columns > 1 and any(
+            slab[0].top - e.bottom < PARAGRAPH_GAP * e.size for e in sections[-1]
+        )
         if near and len(_split(sections[-1] + slab, 0)) == columns:
             sections[-1] += slab
         else:

@@ -15,7 +15,7 @@ MIN_HEIGHT, MIN_AREA = 4, 9  # smaller print has no shape left at the plane's re
 MIN_LEVELS = 12  # of grey over which a region keeps its box: less is noise
 MAX_ASPECT = 14  # wide enough for a word whose letters have run together
 STAGE2_FEATURES = _native.REGION_FEATURES + _native.OUTLINE_FEATURES
-_STROKE, _SHARPNESS, _INK = map(STAGE2_FEATURES.index, ("stroke", "sharpness", "ink"))
+_LEFT = (_native.REGION.names or ()).index("left")  # top, right and bottom follow it
 
 
 class Letters(NamedTuple):
@@ -27,13 +27,18 @@ class Letters(NamedTuple):
     scores: Floats
 
     @classmethod
-    def describe(cls, pixels: Bytes, regions: Records, features: Floats, scores: Floats) -> "Letters":
+    def describe(
+        cls, pixels: Bytes, regions: Records, features: Floats, scores: Floats
+    ) -> "Letters":
         outline = _native.outline_features(pixels, regions)
         return cls(regions, boxes_of(regions), np.concatenate([features, outline], 1), scores)
 
     def take(self, chosen: Indices | Mask) -> "Letters":
+        rows = chosen.nonzero()[0] if chosen.dtype == bool else chosen
         regions, boxes, features, scores = self
-        return Letters(regions[chosen], boxes[chosen], features[chosen], scores[chosen])
+        return Letters(
+            regions.take(rows), boxes.take(rows, 0), features.take(rows, 0), scores.take(rows)
+        )
 
     @property
     def sizes(self) -> Floats:
@@ -43,15 +48,13 @@ class Letters(NamedTuple):
     def centres(self) -> Floats:
         return (self.boxes[:, 2:] + self.boxes[:, :2]) / 2
 
-    @property
-    def print_style(self) -> Floats:
-        """Stroke width in pixels, edge sharpness and grey level: what a line's letters share."""
-        stroke = self.features[:, _STROKE] * self.sizes[:, 1]
-        return np.stack([stroke, self.features[:, _SHARPNESS] + 1, self.features[:, _INK]], 1)
+    def feature(self, name: str) -> Floats:
+        return self.features[:, STAGE2_FEATURES.index(name)]
 
 
 def boxes_of(regions: Records) -> Floats:
-    return np.stack([regions[side] for side in ("left", "top", "right", "bottom")], 1).astype("f4")
+    fields = regions.view(np.int32).reshape(-1, _native.REGION.itemsize // 4)
+    return fields[:, _LEFT : _LEFT + 4].astype(np.float32)
 
 
 def gated_regions(plane: Plane) -> tuple[Records, Indices, Floats]:
@@ -70,7 +73,7 @@ def peaks(
     everywhere[gated] = scores
     chosen = _native.local_maxima(regions, everywhere, least, drop)
     rows = features[np.searchsorted(gated, chosen)]
-    return Letters.describe(plane.pixels, regions[chosen], rows, everywhere[chosen])
+    return Letters.describe(plane.pixels, regions.take(chosen), rows, everywhere[chosen])
 
 
 def svm_rows(letters: Letters) -> Floats:
@@ -81,14 +84,9 @@ def svm_rows(letters: Letters) -> Floats:
 def distinct(letters: Letters) -> Letters:
     """The best of each set of nested regions with nearly the same box, best first."""
     letters = letters.take(np.argsort(-letters.scores, kind="stable"))
-    better, worse = _native.points_in_boxes(letters.boxes, letters.centres)
-    light = letters.regions["light"]
-    rivals = (better < worse) & (light[better] == light[worse])
-    better, worse = better[rivals], worse[rivals]
-    a, b, area = letters.boxes[better], letters.boxes[worse], letters.sizes.prod(1)
-    common = (np.minimum(a[:, 2:], b[:, 2:]) - np.maximum(a[:, :2], b[:, :2])).prod(1)
-    same = common > 0.55 * (area[better] + area[worse] - common)
-    return letters.take(_native.survivors(better[same], worse[same], len(letters.scores)))
+    return letters.take(
+        _native.survivors(*_native.nested_twins(letters.regions), len(letters.scores))
+    )
 
 
 @dataclass(frozen=True)

@@ -53,17 +53,26 @@ class Lexicon:
         self.strict, self.edits = strict, edits
         self._points = code_points(self.words)
         self._sets = _native.letter_sets(self._points)
-        self._starts = np.count_nonzero(self._points, 1).searchsorted(np.arange(LONGEST + 2)).tolist()
+        self._starts = (
+            np.count_nonzero(self._points, 1).searchsorted(np.arange(LONGEST + 2)).tolist()
+        )
         bonuses = np.full(len(self.words), LEXICON_BONUS)
         sample = self._points[:: 1 + len(self.words) // 20_000]  # plenty for trigram counts
-        self.prior = Prior.of(transitions(sample, np.ones(len(sample))), np.sort(hashes(self._points)), bonuses)
+        self.prior = Prior.of(
+            transitions(sample, np.ones(len(sample))), np.sort(hashes(self._points)), bonuses
+        )
 
     def nearest(self, word: str, limit: int) -> tuple[int, list[str]]:
         """The least distance, and the entries at it, if it is within the limit."""
-        first, last = (self._starts[min(max(n, 0), LONGEST + 1)] for n in (len(word) - limit, len(word) + limit + 1))
+        first, last = (
+            self._starts[min(max(n, 0), LONGEST + 1)]
+            for n in (len(word) - limit, len(word) + limit + 1)
+        )
         points = code_points([word])
         rows = self._points[first:last], self._sets[first:last]
-        least, found = _native.nearest_words(points[0, :-1], _native.letter_sets(points)[0], *rows, limit)
+        least, found = _native.nearest_words(
+            points[0, :-1], _native.letter_sets(points)[0], *rows, limit
+        )
         return least, [self.words[first + index] for index in found.tolist()]
 
     def accept(self, token: Token) -> Token | None:

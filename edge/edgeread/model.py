@@ -40,6 +40,9 @@ class Model:
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
         self.kind = self.metadata.get("edgeread.kind")
 
+    def __reduce__(self) -> tuple[type["Model"], tuple[Path]]:
+        return Model, (self.path.absolute(),)
+
     def require(self, kind: str, inputs: Sequence[str]) -> "Model":
         """Refuse a model of another kind or format, or one trained on other inputs."""
         for key, wanted in {"kind": kind, "format": FORMAT, "inputs": " ".join(inputs)}.items():

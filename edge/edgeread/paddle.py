@@ -34,26 +34,41 @@ class PaddleRecognizer:
             raise ModelError(f"{model.path}: is neither an edgeread recognizer nor a PaddleOCR one")
         self.model, self.rows = model, shape[2] if isinstance(shape[2], int) else ROWS
         try:
-            listing = model.metadata.get("character") or read_text(only(model.path.parent, "*.txt", "dictionary"))
+            listing = model.metadata.get("character") or read_text(
+                only(model.path.parent, "*.txt", "dictionary")
+            )
         except SettingsError as error:
             raise ModelError(str(error)) from None
         alphabet = [entry or " " for entry in listing.removesuffix("\n").split("\n")]
         output = model.run(np.zeros((1, 3, self.rows, 64), np.float32))[0]
         if output.ndim != 3 or not 1 <= output.shape[2] - len(alphabet) <= 2:
-            raise ModelError(f"{model.path}: its {output.shape[-1]} classes don't fit a dictionary of {len(alphabet)}")
+            raise ModelError(
+                f"{model.path}: its {output.shape[-1]} classes don't fit a dictionary of {len(alphabet)}"
+            )
         self.decoder = Decoder([*alphabet, " "][: output.shape[2] - 1])
 
     def __call__(self, scene: Scene, line: Floats, expected: Expectation) -> Transcript:
         view = bands.padded(line, END_MARGIN, MARGIN)
-        width = max(round(self.rows * float(bands.lengths(view)[0] / bands.heights(view)[0]) / 8), 4) * 8
+        width = (
+            max(round(self.rows * float(bands.lengths(view)[0] / bands.heights(view)[0]) / 8), 4)
+            * 8
+        )
         colours = view.repeat(3, 0)
         colours[:, bands.CHANNEL] = _BGR
         strips = scene.cut(colours, self.rows, np.full(3, width), standard=False)[0]
-        chances = self.model.run(strips.reshape(1, self.rows, 3, width).swapaxes(1, 2) / 127.5 - 1)[0][0]
+        chances = self.model.run(strips.reshape(1, self.rows, 3, width).swapaxes(1, 2) / 127.5 - 1)[
+            0
+        ][0]
         half_letter, edge = 0.25 * self.rows / width, MARGIN / (1 + 2 * MARGIN)
-        tokens = []
-        for word in self.decoder(chances, expected):
-            left, right = ((word.columns[[0, -1]] + 0.5) / len(chances)).tolist()
+        tokens, words = [], list(self.decoder(chances, expected))
+        for word in words:
+            left, right = ((word.columns[end] + 0.5) / len(chances) for end in (0, -1))
             extent = left - half_letter, edge, right + half_letter, 1 - edge
-            tokens.append(Token(word.text, confidence(word, float(line[0, bands.SCORE]), expected), extent))
+            tokens.append(
+                Token(
+                    word.text,
+                    confidence(word, float(line[0, bands.SCORE]), len(words) == 1, expected),
+                    extent,
+                )
+            )
         return Transcript(view, tokens)

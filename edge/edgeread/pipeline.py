@@ -46,7 +46,6 @@ class Preset:
     recognizer: Recognizer
     scouts: Sequence[Scout] = ()  # each may ask for more views, having seen what the first gave
     variety: Sequence[View] = ()  # extra views that the readings of a video take in turn
-    caution: float = 1  # 0 keeps every word that the recognizer takes for text, however misread
 
 
 def _novel(lines: Floats, read: Floats) -> Floats:
@@ -73,7 +72,9 @@ class Pipeline:
         recognizer = self.preset.recognizer
         return list(self.map(lambda line: recognizer(scene, line[None], self.expected), lines))
 
-    def _right_way_up(self, scene: Scene, lines: Floats, sideways: bool) -> tuple[Floats, list[Transcript]]:
+    def _right_way_up(
+        self, scene: Scene, lines: Floats, sideways: bool
+    ) -> tuple[Floats, list[Transcript]]:
         """All lines are turned together or none is, so the 66 beside a word never becomes 99."""
         transcripts = self.transcribe(scene, lines)
         if not sideways and not words.seem_upside_down(transcripts):
@@ -89,7 +90,7 @@ class Pipeline:
         if self.lexicon:
             accepted = map(self.lexicon.accept, transcript.tokens)
             transcript = transcript._replace(tokens=[token for token in accepted if token])
-        return transcript._replace(tokens=words.trusted(transcript, self.preset.caution))
+        return transcript._replace(tokens=words.trusted(transcript))
 
     def find(self, scene: Scene, known: Callable[[Floats], Mask] | None = None) -> Findings:
         """The words of a scene. Lines that `known` marks are not read."""
@@ -101,7 +102,9 @@ class Pipeline:
             candidates = np.concatenate([sighting.candidates for sighting in sightings])
             new = self.preset.verifier(scene, candidates)
             new = new[~known(new)] if known else new
-            new = _novel(new, lines[[words.is_sure(t) for t in transcripts]]) if transcripts else new
+            new = (
+                _novel(new, lines[[words.is_sure(t) for t in transcripts]]) if transcripts else new
+            )
             new, read = self._right_way_up(scene, new, all(abs(view.angle) > 65 for view in wanted))
             lines = np.concatenate([lines, new])
             transcripts.extend(read)

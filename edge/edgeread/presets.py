@@ -18,18 +18,23 @@ from edgeread.transcript import Recognizer
 from edgeread.verifier import Verifier
 
 # A video's readings take these in turn, beside the preset's own views.
-VARIETY = (View(zoom=0.45, step=5), View(zoom=1.4), View("red-green", 0.7, step=5), View(zoom=0.7, step=5))
+VARIETY = (
+    View(zoom=0.45, step=5),
+    View(zoom=1.4),
+    View("red-green", 0.7, step=5),
+    View(zoom=0.7, step=5),
+)
 ROTATED = (0, -15, 15, -30, 30, -45, 45)
 
 
 def default() -> Preset:
     return Preset(
-        views=[View(step=10)],
+        views=[View(step=11)],
         letters=Cascade(),
         grouping=Chains(),
         verifier=Verifier(),
         recognizer=LineRecognizer(),
-        scouts=[scouts.colour, scouts.detail, scouts.Turn()],
+        scouts=[scouts.colour, scouts.Detail(), scouts.Turn()],
         variety=VARIETY,
     )
 
@@ -41,8 +46,8 @@ def thorough() -> Preset:
         letters=Cascade(),
         grouping=Chains(least_single=0.3),
         verifier=Verifier(least_line=0.7),
-        recognizer=LineRecognizer(second_cuts=((0.08, 17), (0.2, 13)), sure=0.9, recut_height=12),
-        scouts=[scouts.Always(others), scouts.colour, scouts.detail, scouts.Turn()],
+        recognizer=LineRecognizer(second_cuts=((0.08, 17), (0.2, 13)), sure=0.9, recut_height=15),
+        scouts=[scouts.Always(others), scouts.colour, scouts.Detail(), scouts.Turn()],
     )
 
 
@@ -66,7 +71,7 @@ def neumann_matas(
     ]
     verifier = Verifier() if verified else across_channels
     knn = recognizer_from(MODELS / "knn.onnx")
-    return Preset(views, Cascade(least=0.2, accept=0.25), Clustering(), verifier, knn, caution=0)
+    return Preset(views, Cascade(least=0.2, accept=0.25), Clustering(), verifier, knn)
 
 
 def yang() -> Preset:

@@ -82,9 +82,13 @@ class Prior(NamedTuple):
 def prior_for(language: str) -> Prior:
     """The prior of one of LANGUAGES, of "any" of them, or of "none"."""
     if language == "none":
-        return Prior(np.zeros(SYMBOLS**3, np.float32), np.empty(0, np.uint32), np.empty(0, np.float32))
+        return Prior(
+            np.zeros(SYMBOLS**3, np.float32), np.empty(0, np.uint32), np.empty(0, np.float32)
+        )
     if language not in (*LANGUAGES, "any"):
-        raise SettingsError(f"language {language!r} is not one of {', '.join(LANGUAGES)}, any, none")
+        raise SettingsError(
+            f"language {language!r} is not one of {', '.join(LANGUAGES)}, any, none"
+        )
     rows = slice(None) if language == "any" else [LANGUAGES.index(language)]
     path = MODELS / "words.npz"
     try:

@@ -32,7 +32,12 @@ class Job:
         self._process: subprocess.Popen[bytes] | None = None
 
     def run(
-        self, name: str, command: Sequence[str], data: bytes, capture: bool = True, timeout: float | None = None
+        self,
+        name: str,
+        command: Sequence[str],
+        data: bytes,
+        capture: bool = True,
+        timeout: float | None = None,
     ) -> bytes:
         """A program's output. Uncaptured output goes to standard error, never among the results."""
         if self.cancelled:

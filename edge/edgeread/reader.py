@@ -48,7 +48,9 @@ class Reader:
             self.pipeline = replace(self.pipeline, map=ThreadPoolExecutor(threads).map)
         self.pipeline = self._expecting(lexicon, None)
         options = {"language": language, "strict": strict, "recognizer": path}
-        self._rebuild = partial(type(self), preset, threads, lexicon=self.pipeline.lexicon, **options)  # type: ignore[arg-type]
+        self._rebuild = partial(
+            type(self), preset, threads, lexicon=self.pipeline.lexicon, **options
+        )  # type: ignore[arg-type]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._rebuild, ()
@@ -99,5 +101,7 @@ def read_page(pipeline: Pipeline, page: images.Page, source: str | None) -> Read
     try:
         reading = pipeline.read(Scene(page.pixels), page.width, page.height)
     except MemoryError:
-        raise TooLargeError(f"{source or 'the image'}: too large for the memory available") from None
+        raise TooLargeError(
+            f"{source or 'the image'}: too large for the memory available"
+        ) from None
     return replace(reading, source=source, page=page.number)

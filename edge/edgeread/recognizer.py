@@ -17,18 +17,21 @@ ROWS, STRIDE = 32, 4
 INPUTS = (f"strips-{ROWS}",)
 END_MARGIN, MARGIN = 0.45, 0.13  # in text heights; the ends recover letters that were missed
 STRETCH = 0.85
-MIN_HEIGHT = 6.5  # pixels
+MIN_HEIGHT = 4.5  # pixels
 
 
-def confidence(spelling: Spelling, line_score: float, expected: Expectation) -> float:
+def confidence(spelling: Spelling, line_score: float, alone: bool, expected: Expectation) -> float:
     """The chance that a word is right, from the network's own probability and what it can't know.
 
     A known word is likelier than its probability says. Clutter often passes for a letter or two.
     """
-    probability, letters = min(max(spelling.probability, 1e-6), 1 - 1e-6), "".join(filter(str.isalnum, spelling.text))
+    probability, letters = (
+        min(max(spelling.probability, 1e-6), 1 - 1e-6),
+        "".join(filter(str.isalnum, spelling.text)),
+    )
     odds = 0.75 * math.log(probability / (1 - probability)) + 3.5 * (line_score - 0.85) - 0.5
     if letters.isalpha():
-        odds += 0.65 * expected.prior.bonus(letters) - 2.5 / len(letters) ** 2
+        odds += 0.65 * expected.prior.bonus(letters) - (3 if alone else 1.5) / len(letters) ** 2
     elif letters:
         odds += 0.6 - 1.0 / len(letters) ** 2
     return 1 / (1 + math.exp(-odds))
@@ -36,8 +39,8 @@ def confidence(spelling: Spelling, line_score: float, expected: Expectation) -> 
 
 def extent(edges: Floats, spelling: Spelling, width: int) -> tuple[float, float, float, float]:
     """A word's box, from the edges that the network measures at the columns of its characters."""
-    columns = spelling.columns.tolist()
-    rows = edges[columns].tolist()
+    columns = spelling.columns
+    rows = edges.take(columns, 0).tolist()
     left = (columns[0] + 0.5) * STRIDE - max(rows[0][0] * ROWS, 1)
     right = (columns[-1] + 0.5) * STRIDE + max(rows[-1][1] * ROWS, 1)
     top, bottom = min(row[2] for row in rows), max(row[3] for row in rows)
@@ -49,11 +52,11 @@ def merit(transcript: Transcript) -> float:
     return sum(token.confidence * len(token.text) for token in transcript.tokens)
 
 
-def recut(first: Transcript, line: Floats, margin: float, pitch: float) -> tuple[Floats, float]:
+def recut(first: Transcript, margin: float, pitch: float) -> tuple[Floats, float]:
     """A view fitted to the words that a first reading saw, and the stretch that suits their letters."""
     words = placed([first]).bands
     fitted = _native.fit_bands(words, np.zeros(len(words), np.int64), 0.5)
-    fitted[:, bands.SCORE] = line[:, bands.SCORE]
+    fitted[:, bands.SCORE] = first.view[:, bands.SCORE]
     view = bands.padded(fitted, END_MARGIN, margin)
     letter = bands.lengths(words).sum() / sum(len(token.text) for token in first.tokens)
     return view, min(max(float(pitch * bands.heights(view)[0] / (ROWS * letter)), 0.5), 1.8)
@@ -66,34 +69,49 @@ class LineRecognizer:
     second_cuts: tuple[tuple[float, float], ...] = ((0.08, 17),)
     sure: float = 0.7
     hopeless: float = 0.15
-    recut_height: float = 24  # smaller print is doubtful for lack of pixels, which no cut mends
+    recut_height: float = 30  # smaller print is doubtful for lack of pixels, which no cut mends
     decoder: Decoder = field(init=False)
 
     def __post_init__(self) -> None:
         alphabet = self.model.require("recognizer", INPUTS).metadata["edgeread.alphabet"]
         object.__setattr__(self, "decoder", Decoder(alphabet))
 
-    def read(self, scene: Scene, view: Floats, stretch: float, expected: Expectation) -> Transcript:
+    def _read(
+        self, scene: Scene, view: Floats, stretch: float, expected: Expectation
+    ) -> Transcript:
         x0, y0, x1, y1, height0, height1, _, score, _ = view[0].tolist()
         aspect = 2 * math.hypot(x1 - x0, y1 - y0) / (height0 + height1)
         width = max(round(aspect * stretch * ROWS / STRIDE), 8) * STRIDE
         strip = scene.cut(view, ROWS, np.array([width]))[0]
         chances, edges, kinds = (output[0] for output in self.model.run(strip[None, None]))
+        words = list(self.decoder(chances, expected))
         tokens = [
-            Token(word.text, confidence(word, score, expected), extent(edges, word, width))
-            for word in self.decoder(chances, expected)
+            Token(
+                word.text,
+                confidence(word, score, len(words) == 1, expected),
+                extent(edges, word, width),
+            )
+            for word in words
         ]
-        return Transcript(view, tokens, *kinds[1:].tolist())
+        return Transcript(view, tokens, upside_down=float(kinds[1]), other_script=float(kinds[2]))
 
     def __call__(self, scene: Scene, line: Floats, expected: Expectation) -> Transcript:
-        view, height = bands.padded(line, END_MARGIN, MARGIN), line[0, 4]
-        if height < MIN_HEIGHT:
-            return Transcript(view, [])
-        best = self.read(scene, view, STRETCH, expected)
-        for margin, pitch in self.second_cuts if height >= self.recut_height else ():
-            doubts = [t.confidence for t in best.tokens if len(t.text) > 2 and t.confidence < self.sure]
+        view = bands.padded(line, END_MARGIN, MARGIN)
+        return (
+            self.read_view(scene, view, expected)
+            if line[0, 4] >= MIN_HEIGHT
+            else Transcript(view, [])
+        )
+
+    def read_view(self, scene: Scene, view: Floats, expected: Expectation) -> Transcript:
+        """Read a band that already has its margins, such as a cropped word."""
+        best = self._read(scene, view, STRETCH, expected)
+        for margin, pitch in self.second_cuts if view[0, 4] >= self.recut_height else ():
+            doubts = [
+                t.confidence for t in best.tokens if len(t.text) > 2 and t.confidence < self.sure
+            ]
             if not doubts or max(t.confidence for t in best.tokens) < self.hopeless:
                 break
-            other = self.read(scene, *recut(best, line, margin, pitch), expected)
+            other = self._read(scene, *recut(best, margin, pitch), expected)
             best = max(best, other, key=merit)
         return best

@@ -16,7 +16,9 @@ def _corners(box: Box) -> list[list[float]]:
 def enclosing(boxes: Iterable[Box], angle: float) -> Box:
     """The smallest rectangle at an angle, in degrees clockwise, that holds the boxes."""
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
-    us, vs = zip(*((x * cos + y * sin, y * cos - x * sin) for b in boxes for x, y in b), strict=True)
+    us, vs = zip(
+        *((x * cos + y * sin, y * cos - x * sin) for b in boxes for x, y in b), strict=True
+    )
     left, right, top, bottom = min(us), max(us), min(vs), max(vs)
     corners = (left, top), (right, top), (right, bottom), (left, bottom)
     return tuple((round(u * cos - v * sin, 1), round(u * sin + v * cos, 1)) for u, v in corners)
@@ -90,7 +92,11 @@ class Block:
             return tuple((x + right, y + down) for x, y in box)
 
         lines = (
-            Line(tuple(replace(w, box=shifted(w.box)) for w in line.words), shifted(line.box), line.angle)
+            Line(
+                tuple(replace(w, box=shifted(w.box)) for w in line.words),
+                shifted(line.box),
+                line.angle,
+            )
             for line in self.lines
         )
         return Block(tuple(lines))

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from edgeread import _native, bands
 from edgeread.arrays import Bytes, Floats, Indices
 
-WORKING_PIXELS = 640 * 360  # the overview has at most this many, whatever its shape
+WORKING_PIXELS = 560 * 320  # the overview has at most this many, whatever its shape
 # Linear channels, as 256ths of red, green and blue plus an offset. Strips are cut in these too.
 PROJECTIONS = {
     "intensity": (77, 150, 29, 0),
@@ -107,12 +108,15 @@ class Scene:
         cos, sin = math.cos(math.radians(view.angle)), math.sin(math.radians(view.angle))
         axes, middle = np.array([[cos, sin], [-sin, cos]]), np.array([width, height]) / 2
         half = np.maximum((np.abs(axes) @ middle * 2).round(), 1) / 2
-        band = [*(middle - half[0] * axes[0]), *(middle + half[0] * axes[0]), *[2 * half[1]] * 2, 0, 0, 0]
-        out = np.empty((int(2 * half[1]), int(2 * half[0])), np.float32)
-        span = np.array([0]), np.array([out.shape[1]])
-        _native.cut(pixels[:, :, None], _PROJECTIONS[0], np.array([band], "f4"), *span, out, False)
-        origin = (middle - half @ axes) * stretch
-        return Plane(view, (out + 0.5).astype(np.uint8), origin, axes * stretch, self.pixels)
+        origin = middle - half @ axes
+        turned = Image.fromarray(pixels).transform(
+            (int(2 * half[0]), int(2 * half[1])),
+            Image.Transform.AFFINE,
+            np.column_stack([axes.T, origin]).ravel().tolist(),
+            Image.Resampling.BILINEAR if view.angle % 90 else Image.Resampling.NEAREST,
+            fillcolor=128,
+        )
+        return Plane(view, np.asarray(turned), origin * stretch, axes * stretch, self.pixels)
 
     def cut(
         self, lines: Floats, rows: int, widths: Indices, gap: int = 0, standard: bool = True

@@ -7,13 +7,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edgeread import _native, bands
-from edgeread.arrays import Floats
-from edgeread.letters import Letters
+from edgeread.arrays import Bytes, Floats
+from edgeread.grouping import Chains
+from edgeread.letters import Cascade, Letters
 from edgeread.pipeline import Findings, Sighting
 from edgeread.scene import PROJECTIONS, Scene, View
+from edgeread.verifier import Verifier
 
-ANGLES = np.radians(np.arange(-85, 95, 5))
-LEVEL = 20  # degrees of tilt that an upright view copes with
+SMALL = 6.5  # pixels of the overview: lower print may be missed there
+LARGE = 0.35  # the overview of a large photo has this scale or less
+TILE = (96, 192)
+LEVEL = 25  # degrees of tilt that an upright view copes with
+STEEP = math.sin(math.radians(LEVEL))
 
 
 @dataclass(frozen=True)
@@ -28,25 +33,67 @@ class Always:
 
 def colour(scene: Scene, first: Sighting, findings: Findings) -> list[View]:
     """A colour channel, where there are strokes of colour without contrast."""
-    step = max(round(1.5 / scene.scale), 2)
+    step = max(round(2 / scene.scale), 2)
     for channel in ("red-green", "blue-yellow") if scene.coloured else ():
-        if _native.colour_stripes(scene.pixels, PROJECTIONS[channel], step, 28) < scene.width / step / 2.5:
+        if (
+            _native.colour_stripes(scene.pixels, PROJECTIONS[channel], step, 28)
+            < scene.width / step / 2.5
+        ):
             return [replace(first.plane.view, channel=channel)]
     return []
 
 
-def detail(scene: Scene, first: Sighting, findings: Findings) -> list[View]:
-    """A finer level, where long lines were found that are barely high enough for the first."""
-    heights, lengths = bands.heights(findings.lines), bands.lengths(findings.lines)
-    small = (heights * scene.scale < 6.5) & (heights > 8)
-    if (lengths[small] / heights[small]).sum() < 14:
-        return []
-    return [replace(first.plane.view, zoom=min(10 / float(np.median(heights[small])), 1) / scene.scale)]
+def busiest_tiles(scene: Scene, count: int) -> Bytes:
+    """The tiles with the most strong, fine edges, at full resolution, one under another."""
+    rows, columns = scene.height // TILE[0], scene.width // TILE[1]
+    green = scene.pixels[: rows * TILE[0], : columns * TILE[1], int(scene.coloured)]
+    samples = green[TILE[0] // 16 :: TILE[0] // 8, ::3].astype(np.int16)
+    edges = (
+        (np.abs(samples - np.roll(samples, 1, 1)) > 45).reshape(rows, 8, columns, -1).sum((1, 3))
+    )
+    best = [index for index in (-edges).argsort(None, "stable")[:count] if edges.flat[index] > 8]
+    tiles = green.reshape(rows, TILE[0], columns, TILE[1]).swapaxes(1, 2)
+    return np.asarray(
+        tiles[np.unravel_index(np.array(best, int), edges.shape)].reshape(-1, TILE[1])
+    )
+
+
+@dataclass(frozen=True)
+class Detail:
+    """A finer level, where print is barely high enough for the first, or a large photo's tiles show some."""
+
+    letters: Cascade = Cascade()  # noqa: RUF009 (these are frozen)
+    grouping: Chains = Chains()  # noqa: RUF009
+    verifier: Verifier = Verifier(least_line=0.9)  # noqa: RUF009
+
+    def _probe(self, scene: Scene) -> Floats:
+        """The heights of the lines in a few tiles."""
+        if scene.scale > LARGE or min(scene.height // TILE[0], scene.width // TILE[1]) < 1:
+            return np.empty(0)
+        if not len(tiles := busiest_tiles(scene, 6)):
+            return np.empty(0)
+        sample = Scene(tiles)
+        lines = self.verifier.lines(
+            sample, self.grouping(self.letters(sample.plane(View(step=16))))
+        )
+        return bands.heights(lines[bands.lengths(lines) > 2.5 * bands.heights(lines)])
+
+    def __call__(self, scene: Scene, first: Sighting, findings: Findings) -> list[View]:
+        words, limit = findings.words.bands, SMALL / scene.scale
+        small = words[(words[:, 4] < limit) & (words[:, bands.SCORE] > 0.9), 4]
+        if len(small) < 3:
+            small = self._probe(scene)
+            small = small[small < limit]
+        if not len(small) or scene.scale > 0.8:
+            return []
+        return [replace(first.plane.view, zoom=min(10 / float(np.median(small)), 1) / scene.scale)]
 
 
 def _unread(first: Sighting, findings: Findings) -> Letters:
     plane, words = first.plane, findings.words
-    sure = words.bands[(words.bands[:, bands.SCORE] > 0.7) & (np.array(list(map(len, words.texts))) > 2)]
+    sure = words.bands[
+        (words.bands[:, bands.SCORE] > 0.7) & (np.array(list(map(len, words.texts))) > 2)
+    ]
     centres = plane.origin + first.letters.centres @ plane.axes
     word, letter = bands.near(sure, centres, 0.5)
     unread = first.letters.scores > 0.2
@@ -54,42 +101,57 @@ def _unread(first: Sighting, findings: Findings) -> Letters:
     return first.letters.take(unread)
 
 
-def alignments(letters: Letters) -> tuple[Floats, Floats]:
-    """The direction and weight of each letter whose two nearest like letters lie either side of it."""
-    centres, size, style = letters.centres, letters.sizes.max(1), letters.print_style
+def slanted_pairs(letters: Letters) -> Floats:
+    """A band through each letter and its nearest like neighbour, where that is steep. Best first."""
+    centres, size = letters.centres, letters.sizes.max(1)
+    ink, contrast = letters.feature("ink"), letters.feature("sharpness")
     reach = 1.4 * size[:, None]
     a, b = _native.points_in_boxes(np.concatenate([centres - reach, centres + reach], 1), centres)
     steps, light = centres[b] - centres[a], letters.regions["light"]
     distance = np.hypot(steps[:, 0], steps[:, 1])
-    like = (light[a] == light[b]) & (size[a] < 1.6 * size[b]) & (size[b] < 1.6 * size[a]) & (distance > 0.3 * size[a])
-    like &= np.abs(style[a, 2] - style[b, 2]) < style[a, 1] + style[b, 1]
+    like = (
+        (light[a] == light[b])
+        & (size[a] < 1.6 * size[b])
+        & (size[b] < 1.6 * size[a])
+        & (distance > 0.3 * size[a])
+    )
+    like &= np.abs(ink[a] - ink[b]) < contrast[a] + contrast[b]
     order = np.flatnonzero(like)[np.lexsort((distance[like], a[like]))]
-    a, b, steps = a[order], b[order], steps[order] / distance[order, None]
-    firsts = np.flatnonzero(np.diff(a, prepend=-1)[:-1] * (a[1:] == a[:-1]))
-    firsts = firsts[bands.dot(steps[firsts], steps[firsts + 1]) < -0.85]
-    through, scores = steps[firsts] - steps[firsts + 1], letters.scores
-    return np.arctan2(through[:, 1], through[:, 0]), scores[a[firsts]] * (scores[b[firsts]] + scores[b[firsts + 1]]) / 2
+    nearest = order[np.unique(a[order], return_index=True)[1]]
+    nearest = nearest[np.abs(steps[nearest, 1]) > STEEP * distance[nearest]]
+    a, b, steps = a[nearest], b[nearest], steps[nearest] * np.where(steps[nearest, :1] < 0, -1, 1)
+    pairs, middles = np.zeros((len(a), bands.COLUMNS), np.float32), (centres[a] + centres[b]) / 2
+    pairs[:, bands.START], pairs[:, bands.END] = middles - steps, middles + steps
+    pairs[:, bands.HEIGHTS] = np.maximum(size[a], size[b])[:, None]
+    pairs[:, bands.SCORE] = letters.scores[a] * letters.scores[b]
+    return pairs[(-pairs[:, bands.SCORE]).argsort(kind="stable")]
 
 
 @dataclass(frozen=True)
 class Turn:
-    """A turned view, where more unread letters line up at a slant than were read upright."""
+    """A turned view, where the verifier finds steep lines through letters that were not read."""
 
-    least: float = 0.8
+    verifier: Verifier = Verifier(least_line=0.88, reaches=(1.5, 2.0))  # noqa: RUF009 (it is frozen)
+    tries: int = 6
 
     def __call__(self, scene: Scene, first: Sighting, findings: Findings) -> list[View]:
         words = findings.words
-        read = float(words.bands[:, bands.SCORE] @ [len(text) * (len(text) > 2) for text in words.texts])
-        needed = self.least + 0.25 * read
-        heading = bands.directions(findings.lines)
-        slants = np.arctan2(heading[:, 1], heading[:, 0])
-        steep = np.abs(np.sin(slants)) > math.sin(math.radians(LEVEL))
-        directions, weights = slants[steep], (bands.lengths(findings.lines) / bands.heights(findings.lines))[steep] / 2
-        if first.letters.scores.sum() >= needed + read / 2:
-            more = alignments(_unread(first, findings))
-            directions, weights = np.append(directions, more[0]), np.append(weights, more[1])
-        if weights.sum() < needed:
+        read = float(
+            words.bands[:, bands.SCORE] @ [len(text) * (len(text) > 2) for text in words.texts]
+        )
+        lines = findings.lines
+        if first.letters.scores.sum() > 2 * read:
+            pairs = slanted_pairs(_unread(first, findings))
+            pairs = pairs[pairs[:, bands.SCORE] > 0.15]
+            if pairs[:, bands.SCORE].sum() > 0.1 * read and len(pairs):
+                lines = np.concatenate(
+                    [lines, self.verifier.lines(scene, first.plane.to_scene(pairs[: self.tries]))]
+                )
+        across, down = bands.directions(lines).T
+        letters = bands.lengths(lines) / bands.heights(lines)
+        weights = letters * (np.abs(down) > STEEP) * (letters > 2)
+        if weights.sum() <= letters[np.abs(down) <= STEEP].sum():
             return []
-        votes = np.exp(10 * (np.cos(2 * (ANGLES[:, None] - directions)) - 1)) @ weights
-        angle = round(math.degrees(ANGLES[votes.argmax()]))
-        return [replace(first.plane.view, angle=angle)] if abs(angle) > LEVEL and votes.max() >= needed else []
+        doubled = weights @ (across + 1j * down) ** 2  # a line and its reverse are the same
+        angle = round(math.degrees(np.angle(doubled)) / 2)
+        return [replace(first.plane.view, angle=90 if abs(angle) > 84 else angle)]

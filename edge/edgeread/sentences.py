@@ -44,9 +44,14 @@ def _shouted(word: str, previous: str) -> bool:
 
 def _lowered(words: list[str]) -> list[str]:
     """A lone capital counts as a word only before another: A DOG, but GATE A and VITAMIN A 5."""
-    shouted = [_shouted(word, previous) for word, previous in zip(words, ["", *words], strict=False)]
+    shouted = [
+        _shouted(word, previous) for word, previous in zip(words, ["", *words], strict=False)
+    ]
     return [
-        word.lower() if loud and (len(word.strip(".,:;!?")) > 1 or (word.isalpha() and word != "I" and following)) else word
+        word.lower()
+        if loud
+        and (len(word.strip(".,:;!?")) > 1 or (word.isalpha() and word != "I" and following))
+        else word
         for word, loud, following in zip(words, shouted, [*shouted[1:], False], strict=False)
     ]
 
@@ -63,7 +68,9 @@ def sentence(lines: Sequence[str]) -> str:
     for index, (word, lower) in enumerate(zip(words, lowered, strict=True)):
         beside = [*words[max(index - 1, 0) : index], *words[index + 1 : index + 2]]
         # A short word in capitals among lower-case ones is an acronym or an emphasis.
-        alone = beside and all(other != other.upper() and other.isalpha() and len(other) > 1 for other in beside)
+        alone = beside and all(
+            other != other.upper() and other.isalpha() and len(other) > 1 for other in beside
+        )
         if lower != word and not (alone and len(word) < 5 and not starting):
             word = re.sub(r"[^\W\d]", lambda m: m[0].upper(), lower, count=1) if starting else lower
         result.append(word)

@@ -103,15 +103,24 @@ class MqttSettings:
 @dataclass(frozen=True)
 class Region:
     name: str = ""
-    box: tuple[float, ...] = (0.0, 0.0, 1.0, 1.0)  # left, top, right, bottom, as shares of the frame
+    box: tuple[float, ...] = (
+        0.0,
+        0.0,
+        1.0,
+        1.0,
+    )  # left, top, right, bottom, as shares of the frame
     characters: str | None = None
 
     def __post_init__(self) -> None:
         if not NAME.fullmatch(self.name):
-            raise SettingsError("regions.name is needed, and may hold only letters, digits, - and _")
+            raise SettingsError(
+                "regions.name is needed, and may hold only letters, digits, - and _"
+            )
         box = self.box
         if len(box) != 4 or not (0 <= box[0] < box[2] <= 1 and 0 <= box[1] < box[3] <= 1):
-            raise SettingsError(f"regions.box of {self.name} must be left, top, right, bottom, from 0 to 1")
+            raise SettingsError(
+                f"regions.box of {self.name} must be left, top, right, bottom, from 0 to 1"
+            )
 
 
 @dataclass(frozen=True)
@@ -148,10 +157,14 @@ def _section(kind: Any, table: dict[str, Any], prefix: str, folder: Path) -> Any
     for key, value in table.items():
         if key not in hints:
             close = difflib.get_close_matches(key, hints, 1)
-            raise SettingsError(f"unknown key {prefix}{key}" + (f"; is it {close[0]}?" if close else ""))
+            raise SettingsError(
+                f"unknown key {prefix}{key}" + (f"; is it {close[0]}?" if close else "")
+            )
         values[key] = _convert(hints[key], value, prefix + key, folder)
         if (limits := ranges[key]) and not limits[0] <= value <= limits[1]:
-            raise SettingsError(f"{prefix}{key} must be from {limits[0]} to {limits[1]}, not {value}")
+            raise SettingsError(
+                f"{prefix}{key} must be from {limits[0]} to {limits[1]}, not {value}"
+            )
     return kind(**values)
 
 

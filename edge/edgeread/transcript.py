@@ -18,6 +18,7 @@ class Transcript(NamedTuple):
     tokens: list[Token]
     upside_down: float = 0.0  # probabilities that the tokens mean nothing, and why
     other_script: float = 0.0
+    vetted: bool = False  # the recognizer has itself dropped what isn't text, so all is kept
 
 
 class Expectation(NamedTuple):

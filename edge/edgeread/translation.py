@@ -23,7 +23,9 @@ def command_translator(command: str, timeout: float = TIMEOUT) -> Translate:
 
 class Translator:
     def __init__(self, translate: Translate | str, timeout: float = TIMEOUT) -> None:
-        self._translate = command_translator(translate, timeout) if isinstance(translate, str) else translate
+        self._translate = (
+            command_translator(translate, timeout) if isinstance(translate, str) else translate
+        )
         self._timeout = timeout
 
     def __call__(self, text: str) -> str:

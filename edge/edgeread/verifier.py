@@ -18,6 +18,7 @@ ROWS, STRIDE, GAP = 20, 4, 8
 SURROUND = 0.5  # heights seen above and below a candidate
 INPUTS = (f"strips-{ROWS}",)
 MAX_JOIN = 0.5  # the gap, in heights, across which two verified pieces are one line
+LONE_SCORE = 0.5
 STIFFNESS = 0.25
 BATCH_COLUMNS = 4096  # bounds the memory of one call, and keeps it in the cache
 
@@ -52,8 +53,9 @@ def merged(pieces: Floats, labels: Indices) -> tuple[Floats, Indices]:
 class Verifier:
     least_column: float = 0.35
     sure_column: float = 0.6
-    least_line: float = 0.76  # the mean over its columns
-    reaches: tuple[float, ...] = (1.2, 2.0, 4.0)  # heights looked at past the ends, round by round
+    least_line: float = 0.8  # the mean over its columns
+    least_lone: float = 0.88
+    reaches: tuple[float, ...] = (1.0, 2.5, 4.0)  # heights looked at past the ends, round by round
     models: Path = MODELS
 
     @property
@@ -78,8 +80,27 @@ class Verifier:
         limits = self.least_column, self.sure_column, 1 / (1 + 2 * SURROUND)
         return _native.text_runs(views, firsts, widths // STRIDE, columns, *limits)
 
+    def _lone(self, candidates: Floats, lines: Floats) -> Floats:
+        """Clear single letters outside all lines. Among clutter, the recognizer judges them better."""
+        size = candidates[:, 4]
+        lone = candidates[
+            (candidates[:, bands.SCORE] >= self.least_lone)
+            & (size >= 18)
+            & (bands.lengths(candidates) < 0.9 * size)
+        ]
+        if len(lone):
+            lone = np.delete(lone, bands.near(lines, bands.centres(lone), 0.6)[1], 0)
+            lone[:, bands.SCORE] = LONE_SCORE
+        return lone
+
     def __call__(self, scene: Scene, candidates: Floats) -> Floats:
-        pending, settled = unrepeated(candidates), [bands.empty()]
+        candidates = unrepeated(candidates)
+        lines = self.lines(scene, candidates)
+        return np.concatenate([lines, self._lone(candidates, lines)])
+
+    def lines(self, scene: Scene, pending: Floats) -> Floats:
+        """The lines that the network finds along the candidates, growing them round by round."""
+        settled = [bands.empty()]
         settled_labels, count = [np.empty(0, np.int64)], 0
         for reach in self.reaches:
             if not len(pending):

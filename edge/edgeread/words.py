@@ -29,7 +29,12 @@ class Words(NamedTuple):
         corners = bands.corners(self.bands) * np.divide(size, scene_size)
         boxes, scores = corners.clip(0, size).round(1).tolist(), self.bands[:, bands.SCORE].tolist()
         return [
-            Word(text, round(score, 3), tuple(map(tuple, box)), score < SURE_NUMBER and is_number(text))
+            Word(
+                text,
+                round(score, 3),
+                tuple(map(tuple, box)),
+                score < SURE_NUMBER and is_number(text),
+            )
             for text, score, box in zip(self.texts, scores, boxes, strict=True)
         ]
 
@@ -38,13 +43,15 @@ def is_number(text: str) -> bool:
     return any(map(str.isdigit, text))
 
 
-def trusted(transcript: Transcript, caution: float = 1) -> list[Token]:
-    """A line's tokens that are more likely text than nonsense. `caution` scales the two limits."""
+def trusted(transcript: Transcript) -> list[Token]:
+    """A line's tokens that are more likely text than nonsense."""
+    if transcript.vetted:
+        return transcript.tokens
     if transcript.upside_down + transcript.other_script > 0.5:
         return []
-    tokens = [token for token in transcript.tokens if token.confidence >= caution * LEAST_IN_COMPANY]
+    tokens = [token for token in transcript.tokens if token.confidence >= LEAST_IN_COMPANY]
     spoken = [token for token in tokens if any(map(str.isalnum, token.text))]
-    return tokens if any(token.confidence >= caution * LEAST_ALONE for token in spoken) else []
+    return tokens if any(token.confidence >= LEAST_ALONE for token in spoken) else []
 
 
 def _length(transcript: Transcript) -> float:

@@ -43,11 +43,11 @@ def stage2_rows(sample: Sample, models: Path) -> Rows:
 
 def pair_rows(sample: Sample, models: Path) -> Rows:
     found = letters.Cascade(models=models)(sample.scene.plane(VIEW))
-    words, (left, right) = owners(sample, found.regions), grouping.neighbours(found)
+    words, (left, right, features) = owners(sample, found.regions), grouping.neighbours(found)
     known = (words[left] != UNKNOWN) & (words[right] != UNKNOWN)
     left, right = left[known], right[known]
     good = same_line(sample, words[left], words[right])
-    return grouping.pair_features(found, left, right), good * 2.0 - 1
+    return features[known], good * 2.0 - 1
 
 
 def triplet_rows(sample: Sample, models: Path) -> Rows:
@@ -57,7 +57,9 @@ def triplet_rows(sample: Sample, models: Path) -> Rows:
     good = same_line(sample, words[pairs.left], words[pairs.right])
     first, second = pairs.triplets()
     first, second = first[known[first] & known[second]], second[known[first] & known[second]]
-    return grouping.triplet_features(found, pairs, first, second), (good[first] & good[second]) * 2.0 - 1
+    return _native.triplet_features(found.regions, *pairs, first, second), (
+        good[first] & good[second]
+    ) * 2.0 - 1
 
 
 def _svm(seed: int) -> Any:
@@ -75,8 +77,8 @@ class Recipe(NamedTuple):
 RECIPES = {
     "stage1": Recipe(_native.REGION_FEATURES, stage1_rows, lambda s: onnx_forms.adaboost(16, 4, s), 120_000, 0.3),
     "stage2": Recipe(letters.STAGE2_FEATURES, stage2_rows, _svm, 3000, 0.3),
-    "pair": Recipe(grouping.PAIR_FEATURES, pair_rows, lambda s: onnx_forms.adaboost(20, 4, s), 40_000),
-    "triplet": Recipe(grouping.TRIPLET_FEATURES, triplet_rows, lambda s: onnx_forms.adaboost(16, 3, s), 40_000),
+    "pair": Recipe(_native.PAIR_FEATURES, pair_rows, lambda s: onnx_forms.adaboost(20, 4, s), 40_000),
+    "triplet": Recipe(_native.TRIPLET_FEATURES, triplet_rows, lambda s: onnx_forms.adaboost(16, 3, s), 40_000),
 }  # fmt: skip
 
 
@@ -90,7 +92,9 @@ def train(name: str, samples: Samples, scenes: int, seed: int, models: Path) -> 
     rows, weights = gather(recipe, samples.draw(seed, scenes, 0.12, name, recipe.turned), models)
     held = len(rows) * 9 // 10  # the last scenes check the fit
     classes, weights = weights > 0, np.abs(weights)
-    chosen = np.random.default_rng(seed).choice(held, recipe.size, p=weights[:held] / weights[:held].sum())
+    chosen = np.random.default_rng(seed).choice(
+        held, recipe.size, p=weights[:held] / weights[:held].sum()
+    )
     estimator = recipe.estimator(seed).fit(rows[chosen], classes[chosen])
     path = models / f"{name}.onnx"
     onnx_forms.save(onnx_forms.from_sklearn(estimator, rows.shape[1]), path, name, recipe.features)
@@ -111,7 +115,9 @@ def main() -> None:
     cv2.setNumThreads(0)
     samples = Samples(options.assets, options.train)
     for name in options.only:
-        train(name, samples, options.scenes, options.seed + list(RECIPES).index(name), options.models)
+        train(
+            name, samples, options.scenes, options.seed + list(RECIPES).index(name), options.models
+        )
 
 
 if __name__ == "__main__":

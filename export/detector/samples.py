@@ -39,20 +39,33 @@ def label_bands(labels: list[Label]) -> Floats:
     return np.where((result[:, 2] < result[:, 0])[:, None], bands.turned(result), result)
 
 
-def _sample(pixels: np.ndarray, labels: list[Label], complete: bool, ink: Floats | None) -> Sample:
+def sample_of(
+    pixels: np.ndarray, labels: list[Label], complete: bool, ink: Floats | None
+) -> Sample:
     readable = np.array([label.text != UNREADABLE for label in labels], bool)
-    return Sample(Scene(pixels), label_bands(labels), readable, [label.text for label in labels], complete, ink)
+    return Sample(
+        Scene(pixels),
+        label_bands(labels),
+        readable,
+        [label.text for label in labels],
+        complete,
+        ink,
+    )
 
 
-def varied(rng: random.Random, photo: Photo, grey: np.ndarray, turned: float) -> tuple[np.ndarray, list[Label]]:
+def varied(
+    rng: random.Random, photo: Photo, grey: np.ndarray, turned: float
+) -> tuple[np.ndarray, list[Label]]:
     """The photo as another camera might have framed it: nearer or further, and a little turned."""
     height, width = grey.shape
     fit = (WORKING_PIXELS / (height * width)) ** 0.5
     zoom = fit * 2 ** rng.uniform(-0.6, 1.0)
     if zoom < 1:
         grey = cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-    size = min(round(width * zoom), 600), min(round(height * zoom), 384)
-    turn = cv2.getRotationMatrix2D((0, 0), rng.uniform(-90, 90) if rng.random() < turned else rng.gauss(0, 3), zoom)
+    size = min(round(width * zoom), 512), min(round(height * zoom), 350)
+    turn = cv2.getRotationMatrix2D(
+        (0, 0), rng.uniform(-90, 90) if rng.random() < turned else rng.gauss(0, 3), zoom
+    )
     free = np.array([width, height]) * zoom - size
     middle = np.array(size) / 2 + free * [rng.uniform(-0.5, 0.5) for _ in range(2)]
     turn[:, 2] = middle - turn[:, :2] @ (width / 2, height / 2)
@@ -73,13 +86,15 @@ class Samples:
         typesetter = Typesetter(Catalogue(assets), Phrases(assets))
         self.maker = SceneMaker(typesetter, Backgrounds(labelled))
 
-    def draw(self, seed: int, count: int, synthetic: float, title: str, turned: float = 0) -> Iterator[Sample]:
+    def draw(
+        self, seed: int, count: int, synthetic: float, title: str, turned: float = 0
+    ) -> Iterator[Sample]:
         """`count` samples, with a progress bar. Shares of them are synthetic, or turned any way."""
         rng = random.Random(seed)
         for _ in tqdm(range(count), title, mininterval=1):
             if rng.random() < synthetic:
                 pixels, labels, ink = self.maker.scene(rng)
-                yield _sample(pixels, labels, True, ink)
+                yield sample_of(pixels, labels, True, ink)
             else:
                 photo, grey, complete = rng.choice(self._photos)
-                yield _sample(*varied(rng, photo, grey, turned), complete, None)
+                yield sample_of(*varied(rng, photo, grey, turned), complete, None)

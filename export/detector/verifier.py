@@ -73,12 +73,16 @@ def targets(sample: Sample, views: Floats, widths: Indices) -> Floats:
     good = (beyond < 0.05) & (off < 0.27) & (size > 0.28) & (size < 1.1) & parallel
     good = np.flatnonzero(good & sample.readable[word])
     good = good[np.argsort(-off[good])]  # the nearest word is written last
-    result[column[good]] = np.stack([np.ones_like(size), middle - size / 2, middle + size / 2], 1)[good]
+    result[column[good]] = np.stack([np.ones_like(size), middle - size / 2, middle + size / 2], 1)[
+        good
+    ]
     text = (result[:, 0] == 1) & (place <= last)
     index = np.arange(len(text))
     before = np.maximum.accumulate(np.where(text, index, -99))
     after = np.minimum.accumulate(np.where(text, index, 10**9)[::-1])[::-1]
-    result[(after - before <= 4) & (index - before <= place) & (after - index <= last - place), 0] = 1
+    result[
+        (after - before <= 4) & (index - before <= place) & (after - index <= last - place), 0
+    ] = 1
     result[place > last] = np.nan
     if sample.ink is None:
         result[np.random.default_rng(len(text)).random(len(text)) < 0.5, 1:] = np.nan  # loose boxes
@@ -87,7 +91,9 @@ def targets(sample: Sample, views: Floats, widths: Indices) -> Floats:
 
 def jittered(rng: np.random.Generator, lines: Floats, amount: float) -> Floats:
     result, size = lines.copy(), bands.heights(lines)[:, None]
-    result[:, :4] += amount * size * (rng.normal(0, 0.08, (len(lines), 4)) + rng.normal(0, 0.1, size.shape))
+    result[:, :4] += (
+        amount * size * (rng.normal(0, 0.08, (len(lines), 4)) + rng.normal(0, 0.1, size.shape))
+    )
     result[:, bands.HEIGHTS] *= 2 ** rng.normal(-0.08 * amount, 0.2 * amount, size.shape)
     return result
 
@@ -149,7 +155,9 @@ def main() -> None:
     torch.set_num_threads(1)
     torch.manual_seed(options.seed)
     rng = np.random.default_rng(options.seed)
-    samples = Samples(options.assets, options.train).draw(options.seed, options.scenes, 0.35, "strips")
+    samples = Samples(options.assets, options.train).draw(
+        options.seed, options.scenes, 0.35, "strips"
+    )
     pixels, wanted = zip(*(strips_of(s, rng, options.models) for s in samples), strict=True)
     data = torch.from_numpy(np.concatenate(pixels, 1)), torch.from_numpy(np.concatenate(wanted))
     model = to_onnx(fit(*data, options.steps), torch.zeros(1, 1, verifier.ROWS, 64), ["columns"])

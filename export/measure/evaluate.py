@@ -38,8 +38,13 @@ def outcome(read: readers.Read, pixels: Bytes, labels: list[Label]) -> Outcome:
 def calibration(outcomes: list[Outcome]) -> dict[str, float]:
     """Of the words given 0.9 or more, the percentage that is right; of the right ones, that given it."""
     right, wrong = (
-        np.array([o.reading.words[i].confidence >= 0.9 for o in outcomes for i in pick(o.comparison)], bool)
-        for pick in list[Callable[[Comparison], Any]]([lambda c: c.matches("word").values(), lambda c: c.wrong("word")])
+        np.array(
+            [o.reading.words[i].confidence >= 0.9 for o in outcomes for i in pick(o.comparison)],
+            bool,
+        )
+        for pick in list[Callable[[Comparison], Any]](
+            [lambda c: c.matches("word").values(), lambda c: c.wrong("word")]
+        )
     )
     return {
         "sure and right": round(100 * int(right.sum()) / max(int(right.sum() + wrong.sum()), 1), 1),
@@ -64,7 +69,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="it holds images/, and gt/ or gt.xml")
     parser.add_argument("--preset", default="default", choices=readers.NAMES)
     parser.add_argument("--recognizer", type=Path, help="as for edgeread read")
-    parser.add_argument("--misses", type=Path, metavar="DIR", help="write a picture sheet for each cause")
+    parser.add_argument(
+        "--misses", type=Path, metavar="DIR", help="write a picture sheet for each cause"
+    )
     options = parser.parse_args()
     if options.preset in readers.PEERS:
         print(json.dumps(evaluate(readers.named(options.preset), options.folder)))
@@ -74,7 +81,11 @@ def main() -> None:
         outcomes.append(outcome(reader.read, pixels, photo.labels))
         if options.misses:
             gallery.add(reader.pipeline, pixels, outcomes[-1].comparison)
-    print(json.dumps(summary(outcomes) | ({"misses": gallery.save(options.misses)} if options.misses else {})))
+    print(
+        json.dumps(
+            summary(outcomes) | ({"misses": gallery.save(options.misses)} if options.misses else {})
+        )
+    )
 
 
 if __name__ == "__main__":

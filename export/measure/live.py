@@ -61,7 +61,9 @@ def _labels(frame: ET.Element) -> tuple[list[int], list[Label]]:
     """The ids of the readable words, and the labels of all."""
     ids, labels = [], []
     for word in frame.iter("object"):
-        quad = np.array([(point.get("x"), point.get("y")) for point in word.iter("Point")], np.float32)
+        quad = np.array(
+            [(point.get("x"), point.get("y")) for point in word.iter("Point")], np.float32
+        )
         text = word.get("Transcription", "")
         readable = bool(text.strip("?")) and "##" not in text
         labels.append(Label(text if readable else UNREADABLE, quad))
@@ -80,16 +82,27 @@ def tracking(video: Path, truth: Path, reader: Reader) -> dict[str, float]:
             yield frame
             tracker, (ids, labels) = watcher.lookouts[0].tracker, _labels(labelled)
             shown = [i for i in tracker.winners() if tracker.tracks[i].shown]
-            comparison = Comparison(labels, [Label("x", quad) for quad in bands.corners(tracker.bands[shown])])
+            comparison = Comparison(
+                labels, [Label("x", quad) for quad in bands.corners(tracker.bands[shown])]
+            )
             counted = ~comparison.excused | (comparison.overlap > 0.5).any(0)
-            own, overlap = [tracker.tracks[i].id for i in np.array(shown, int)[counted]], comparison.overlap[:, counted]
+            own, overlap = (
+                [tracker.tracks[i].id for i in np.array(shown, int)[counted]],
+                comparison.overlap[:, counted],
+            )
             accumulator.update(ids, own, np.where(overlap > 0.5, 1 - overlap, np.nan))
             history.append((ids, own, overlap))
 
     watcher = Watcher(Recording(observed()), reader=reader)
     list(watcher)
-    scores = motmetrics.metrics.create().compute(accumulator, metrics=["mota", "motp"], return_dataframe=False)
-    figures = {"MOTP": 1 - scores["motp"], "MOTA": scores["mota"], "ATA": average_tracking_accuracy(history)}
+    scores = motmetrics.metrics.create().compute(
+        accumulator, metrics=["mota", "motp"], return_dataframe=False
+    )
+    figures = {
+        "MOTP": 1 - scores["motp"],
+        "MOTA": scores["mota"],
+        "ATA": average_tracking_accuracy(history),
+    }
     return {name: round(100 * float(value), 1) for name, value in figures.items()}
 
 
@@ -111,8 +124,20 @@ def main() -> None:
     parser.add_argument("--preset", default="default")
     options = parser.parse_args()
     reader = Reader(options.preset)
-    figures = {"as filmed": load(video_frames(options.video), reader), "still": load(still(options.video), reader)}
-    print(json.dumps(figures | ({"tracking": tracking(options.video, options.truth, reader)} if options.truth else {})))
+    figures = {
+        "as filmed": load(video_frames(options.video), reader),
+        "still": load(still(options.video), reader),
+    }
+    print(
+        json.dumps(
+            figures
+            | (
+                {"tracking": tracking(options.video, options.truth, reader)}
+                if options.truth
+                else {}
+            )
+        )
+    )
 
 
 if __name__ == "__main__":

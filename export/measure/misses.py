@@ -24,7 +24,9 @@ def _on(word: Floats, found: Floats) -> Floats:
     along = bands.locate(found, bands.centres(word))[0].clip(0.1, 0.9)
     along, down = bands.locate(word, bands.points(found, along, 0.5))
     size = bands.heights(found) / bands.heights(word)
-    return found[(np.abs(along - 0.5) < 0.5) & (np.abs(down - 0.5) < 0.4) & (size > 0.4) & (size < 1.9)]
+    return found[
+        (np.abs(along - 0.5) < 0.5) & (np.abs(down - 0.5) < 0.4) & (size > 0.4) & (size < 1.9)
+    ]
 
 
 class Trace:
@@ -36,7 +38,9 @@ class Trace:
         for view in findings.views:
             plane, chosen, candidates = pipeline.sight(scene, view)
             regions, gated, features = letters.gated_regions(plane)
-            every = letters.Letters(regions[gated], letters.boxes_of(regions[gated]), features, features[:, 0])
+            every = letters.Letters(
+                regions[gated], letters.boxes_of(regions[gated]), features, features[:, 0]
+            )
             stages["no region"].append(plane.to_scene(as_bands(every)))
             stages["rejected"].append(plane.to_scene(as_bands(chosen)))
             stages["no line"].append(candidates)
@@ -50,7 +54,9 @@ class Trace:
         word = label_bands([label])
         lines = _on(word, self.lines)
         if not len(lines):
-            return next(name for name, found in self.stages.items() if not len(_on(word, found))), ""
+            return next(
+                name for name, found in self.stages.items() if not len(_on(word, found))
+            ), ""
         numbered = self.tokens.bands.copy()
         numbered[:, bands.CHANNEL] = np.arange(len(numbered))
         here = [self.tokens.texts[int(index)] for index in _on(word, numbered)[:, bands.CHANNEL]]
@@ -60,8 +66,12 @@ class Trace:
         if wanted in "".join(read):
             return "wrongly split", " ".join(here)
         views, own = bands.padded(lines, 0.5, 0.2), word.repeat(len(lines), 0)
-        places = np.array([bands.locate(views, corner) for corner in bands.corners(own).swapaxes(0, 1)])
-        whole = (np.abs(places - 0.5) < 0.55).all((0, 1)) & (bands.heights(lines) < 1.6 * bands.heights(own))
+        places = np.array(
+            [bands.locate(views, corner) for corner in bands.corners(own).swapaxes(0, 1)]
+        )
+        whole = (np.abs(places - 0.5) < 0.55).all((0, 1)) & (
+            bands.heights(lines) < 1.6 * bands.heights(own)
+        )
         return "misread" if whole.any() else "badly cut", " ".join(here)
 
 
@@ -97,7 +107,9 @@ class Gallery:
     def save(self, folder: Path) -> dict[str, int]:
         folder.mkdir(parents=True, exist_ok=True)
         for cause, tiles in self.tiles.items():
-            sheet = Image.new("RGB", (TILE[0] * TILES_ACROSS, TILE[1] * -(-len(tiles) // TILES_ACROSS)))
+            sheet = Image.new(
+                "RGB", (TILE[0] * TILES_ACROSS, TILE[1] * -(-len(tiles) // TILES_ACROSS))
+            )
             for index, tile in enumerate(tiles):
                 sheet.paste(tile, (index % TILES_ACROSS * TILE[0], index // TILES_ACROSS * TILE[1]))
             sheet.save(folder / f"{cause.replace(' ', '-')}.png")

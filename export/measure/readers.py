@@ -8,7 +8,7 @@ from collections.abc import Callable
 from importlib.metadata import distribution
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 import cv2
 import numpy as np
@@ -18,6 +18,7 @@ from edgeread.arrays import Bytes
 from edgeread.settings import PresetName
 
 Read = Callable[[Bytes], Reading]
+Result = TypeVar("Result")
 PEERS = ("tiny-640", "tiny-960", "rapidocr")
 NAMES = (*get_args(PresetName), *PEERS)
 
@@ -44,7 +45,11 @@ def _tiny_settings(side: int) -> dict[str, Any]:
 
 def _block(text: str, pieces: Any) -> Block:
     """RapidOCR boxes pieces of words; each word runs from its first piece to its last."""
-    owners = [(score, np.asarray(box).tolist()) for part, score, box in pieces for _ in "".join(part.split())]
+    owners = [
+        (score, np.asarray(box).tolist())
+        for part, score, box in pieces
+        for _ in "".join(part.split())
+    ]
     words = []
     for word, end in zip(text.split(), accumulate(map(len, text.split())), strict=True):
         own = owners[end - len(word) : end]
@@ -64,7 +69,11 @@ def peer(name: str) -> Read:
 
     def read(pixels: Bytes) -> Reading:
         result: Any = engine(np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)))
-        lines = zip(result.txts, result.word_results, strict=False) if getattr(result, "txts", None) else ()
+        lines = (
+            zip(result.txts, result.word_results, strict=False)
+            if getattr(result, "txts", None)
+            else ()
+        )
         return Reading(*pixels.shape[1::-1], tuple(_block(*line) for line in lines))
 
     return read
@@ -77,7 +86,7 @@ def named(name: str) -> Read:
     return read
 
 
-def timed(read: Read, pixels: Bytes) -> tuple[Reading, float]:
-    """A reading, and the processor milliseconds that it took from decoded pixels."""
+def timed(read: Callable[[Any], Result], pixels: Any) -> tuple[Result, float]:
+    """A result, and the processor milliseconds that it took from decoded pixels."""
     start = time.process_time()
     return read(pixels), 1000 * (time.process_time() - start)

@@ -47,7 +47,9 @@ def _shares(a: NDArray[np.object_], b: NDArray[np.object_]) -> tuple[Floats, Flo
     """For each shape of `a` and of `b`, their overlap as a share of one, the other and the union."""
     common = shapely.area(shapely.intersection(a[:, None], b))
     mine, theirs = shapely.area(a)[:, None], shapely.area(b)
-    of_a, of_b, of_union = (common / np.maximum(x, 1e-9) for x in (mine, theirs, mine + theirs - common))
+    of_a, of_b, of_union = (
+        common / np.maximum(x, 1e-9) for x in (mine, theirs, mine + theirs - common)
+    )
     return of_a, of_b, of_union
 
 
@@ -62,7 +64,9 @@ class Comparison:
         self.excused: Mask = _shares(unreadable, self._shapes)[1].sum(0) > 0.5
         self.overlap = _shares(self._truth, self._shapes)[2]
         truth, shapes = self._truth[:, None], self._shapes
-        holds = shapely.covers(truth, shapely.centroid(shapes)) | shapely.covers(shapes, shapely.centroid(truth))
+        holds = shapely.covers(truth, shapely.centroid(shapes)) | shapely.covers(
+            shapes, shapely.centroid(truth)
+        )
         a, b = shapely.area(truth), shapely.area(shapes)
         self.centred: Mask = holds & (a <= 10 * b) & (b <= 10 * a)
 

@@ -32,7 +32,10 @@ LEAST_TEMPLATES = 60  # a class; with few fonts, thicker, thinner and narrower c
 def _variants(ink: np.ndarray, count: int) -> list[np.ndarray]:
     blurred = cv2.GaussianBlur(ink, (0, 0), 0.9)
     styles = [(cut, stretch) for stretch in (1, 0.8, 1.2, 0.65) for cut in (115, 70, 150)]
-    return [(cv2.resize(blurred, None, fx=s, fy=1) > cut).astype(np.uint8) * 255 for cut, s in styles[:count]]
+    return [
+        (cv2.resize(blurred, None, fx=s, fy=1) > cut).astype(np.uint8) * 255
+        for cut, s in styles[:count]
+    ]
 
 
 def templates(fonts: Sequence[Path], alphabet: str) -> tuple[Floats, Indices, Indices, Floats]:
@@ -42,7 +45,10 @@ def templates(fonts: Sequence[Path], alphabet: str) -> tuple[Floats, Indices, In
     """
     rows = []
     for number, path in enumerate(tqdm(fonts, "templates")):
-        face, mapped = ImageFont.truetype(path, SIZE), TTFont(path, fontNumber=0, lazy=True).getBestCmap()
+        face, mapped = (
+            ImageFont.truetype(path, SIZE),
+            TTFont(path, fontNumber=0, lazy=True).getBestCmap(),
+        )
         own = [(index, c) for index, c in enumerate(alphabet) if ord(c) in mapped]
         capital = np.percentile([-face.getbbox(c, anchor="ls")[1] for _, c in own] or [1], 75)
         for index, character in own:
@@ -50,9 +56,13 @@ def templates(fonts: Sequence[Path], alphabet: str) -> tuple[Floats, Indices, In
             ImageDraw.Draw(canvas).text((SIZE, 1.3 * SIZE), character, 255, face, anchor="ms")
             for ink in _variants(np.asarray(canvas), -(-LEAST_TEMPLATES // len(fonts))):
                 regions = _native.find_regions(ink, 128)
-                regions = np.sort(regions[(regions["light"] == 1) & (regions["cut"] > 0)], order="area")[-1:]
+                regions = np.sort(
+                    regions[(regions["light"] == 1) & (regions["cut"] > 0)], order="area"
+                )[-1:]
                 if len(regions):
-                    edges = (np.array([regions["top"][0], regions["bottom"][0]]) - 1.3 * SIZE) / capital
+                    edges = (
+                        np.array([regions["top"][0], regions["bottom"][0]]) - 1.3 * SIZE
+                    ) / capital
                     rows.append((chain_codes(ink, regions)[0], index, number, edges))
     if missing := set(range(len(alphabet))) - {row[1] for row in rows}:
         raise SystemExit(f"no font has {''.join(alphabet[index] for index in sorted(missing))}")
@@ -77,13 +87,25 @@ def rejection_distances(features: Floats, classes: Indices, owners: Indices) -> 
 
 def _convert(scope: Any, operator: Any, container: Any) -> None:
     """Distances as one Gemm and a TopK: |x - t|^2 = |x|^2 - 2 x.t + |t|^2."""
-    knn, rows, version = operator.raw_operator, operator.inputs[0], {"op_version": onnx_forms.OPSETS[""]}
+    knn, rows, version = (
+        operator.raw_operator,
+        operator.inputs[0],
+        {"op_version": onnx_forms.OPSETS[""]},
+    )
     stored = ops.OnnxCast((knn._fit_X / QUANTUM).round().astype(np.uint8).T, to=1, **version)
-    partial = ops.OnnxGemm(rows, stored, (knn._fit_X**2).sum(1).astype("f4"), alpha=-2 * QUANTUM, **version)
+    partial = ops.OnnxGemm(
+        rows, stored, (knn._fit_X**2).sum(1).astype("f4"), alpha=-2 * QUANTUM, **version
+    )
     nearest = ops.OnnxTopK(partial, np.array([knn.n_neighbors]), largest=0, **version)
-    squares = ops.OnnxAdd(nearest[0], ops.OnnxReduceSumSquare_13(rows, axes=[1], **version), **version)
-    distances = ops.OnnxSqrt(ops.OnnxRelu(squares, **version), output_names=operator.outputs[:1], **version)
-    classes = ops.OnnxGather(knn._y.astype("f4"), nearest[1], output_names=operator.outputs[1:], **version)
+    squares = ops.OnnxAdd(
+        nearest[0], ops.OnnxReduceSumSquare_13(rows, axes=[1], **version), **version
+    )
+    distances = ops.OnnxSqrt(
+        ops.OnnxRelu(squares, **version), output_names=operator.outputs[:1], **version
+    )
+    classes = ops.OnnxGather(
+        knn._y.astype("f4"), nearest[1], output_names=operator.outputs[1:], **version
+    )
     distances.add_to(scope, container)
     classes.add_to(scope, container)
 
@@ -96,11 +118,15 @@ def _outputs(scope: Any, model: Any, inputs: Any, custom_parsers: Any = None) ->
     operator = scope.declare_local_operator("EdgereadNeighbours", model)
     operator.inputs = inputs
     for name in ("distances", "classes"):
-        operator.outputs.append(scope.declare_local_variable(name, FloatTensorType([None, NEIGHBOURS])))
+        operator.outputs.append(
+            scope.declare_local_variable(name, FloatTensorType([None, NEIGHBOURS]))
+        )
     return operator.outputs
 
 
-update_registered_converter(Neighbours, "EdgereadNeighbours", lambda _: None, _convert, parser=_outputs)
+update_registered_converter(
+    Neighbours, "EdgereadNeighbours", lambda _: None, _convert, parser=_outputs
+)
 
 
 def build(fonts: Sequence[Path], alphabet: str, output: Path, fitted: dict[str, str]) -> Any:
@@ -109,7 +135,9 @@ def build(fonts: Sequence[Path], alphabet: str, output: Path, fitted: dict[str, 
     features, classes, owners, extents = templates(fonts, alphabet)
     knn = Neighbours(NEIGHBOURS, algorithm="brute").fit(features, classes)
     limits = rejection_distances(features, classes, owners)
-    facts = [[limit, *np.median(extents[classes == index], 0)] for index, limit in enumerate(limits)]
+    facts = [
+        [limit, *np.median(extents[classes == index], 0)] for index, limit in enumerate(limits)
+    ]
     table = {"alphabet": alphabet, "classes": json.dumps(np.round(facts, 3).tolist()), **fitted}
     onnx_forms.save(onnx_forms.from_sklearn(knn, features.shape[1]), output, "knn", INPUTS, **table)
     return knn

@@ -14,7 +14,9 @@ from export.papers.knn import LATIN
 MIN_SPREAD = 12  # grey levels; a flatter patch would be too easy a negative
 
 
-def character_patches(crops: Iterable[Crop], rng: np.random.Generator, jitter: float) -> tuple[Floats, Indices]:
+def character_patches(
+    crops: Iterable[Crop], rng: np.random.Generator, jitter: float
+) -> tuple[Floats, Indices]:
     """A window of the word's height on each letter and digit, and its class."""
     pictures, classes = [], []
     for text, pixels, boxes in crops:
@@ -28,8 +30,12 @@ def character_patches(crops: Iterable[Crop], rng: np.random.Generator, jitter: f
         views[:, 0] = x + width / 2 + jitter * rng.normal(0, 0.035, count) * size
         views[:, 2], views[:, bands.HEIGHTS] = views[:, 0] + 1, size[:, None]
         views[:, 1] = views[:, 3] = (top + bottom) / 2 + jitter * rng.normal(0, 0.04, count) * size
-        aspect = np.clip(1.5 * np.median(width) / (bottom - top), 0.6, 1.5) * np.exp(jitter * rng.normal(0, 0.14, count))
-        pictures.append(windows(Scene(pixels), squares_at(views, np.zeros(count), aspect)).astype(np.float16))
+        aspect = np.clip(1.5 * np.median(width) / (bottom - top), 0.6, 1.5) * np.exp(
+            jitter * rng.normal(0, 0.14, count)
+        )
+        pictures.append(
+            windows(Scene(pixels), squares_at(views, np.zeros(count), aspect)).astype(np.float16)
+        )
         classes.append(codes.astype(np.int64))
     return np.concatenate(pictures), np.concatenate(classes)
 
@@ -45,7 +51,12 @@ def texture_patches(photos: Sequence[Photo], count: int, rng: np.random.Generato
         views[:, :6] = np.hstack([middle - size * (0.5, 0), middle + size * (0.5, 0), size, size])
         for _, quad in photo.labels:
             room = bands.heights(views)[:, None] / 2
-            views = views[((bands.centres(views) < quad.min(0) - room) | (bands.centres(views) > quad.max(0) + room)).any(1)]
+            views = views[
+                (
+                    (bands.centres(views) < quad.min(0) - room)
+                    | (bands.centres(views) > quad.max(0) + room)
+                ).any(1)
+            ]
         grey = scene.cut(views, SIDE, np.full(len(views), SIDE), standard=False)[0]
         views = views[grey.reshape(SIDE, -1, SIDE).std((0, 2)) > MIN_SPREAD][: 2 * share]
         pictures.append(windows(scene, views).astype(np.float16))
@@ -53,4 +64,8 @@ def texture_patches(photos: Sequence[Photo], count: int, rng: np.random.Generato
 
 
 def as_crop(text: str, pixels: np.ndarray, boxes: Floats) -> Crop:
-    return Crop(text.replace(" ", ""), pixels, np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]]).tolist())
+    return Crop(
+        text.replace(" ", ""),
+        pixels,
+        np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]]).tolist(),
+    )

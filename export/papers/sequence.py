@@ -8,22 +8,22 @@ from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 from tqdm import trange
 
-from sklearn.linear_model import LogisticRegression
 from edgeread import bands, presets, words
-from edgeread.pipeline import Pipeline
-from edgeread.transcript import Expectation, Transcript
-from export.measure.evaluate import decoded
-from export.measure.scoring import Comparison
 from edgeread.lexicon import distance
 from edgeread.model import MODELS, Model
 from edgeread.neumann_matas import sequence
 from edgeread.neumann_matas.sequence import Graph, SequenceRecognizer, Weights
+from edgeread.pipeline import Pipeline
 from edgeread.prior import prior_for
 from edgeread.scene import Scene
+from edgeread.transcript import Expectation, Transcript
 from export.datasets import Label, load_photos
 from export.detector.samples import label_bands
+from export.measure.evaluate import decoded
+from export.measure.scoring import Comparison
 from export.papers.knn import LATIN, build
 from export.synth.fonts import Catalogue
 
@@ -33,20 +33,30 @@ FONTS = 160
 def examples(recognizer: SequenceRecognizer, folder: Path) -> list[tuple[str, list[Graph]]]:
     found = []
     for photo in load_photos(folder):
-        scene, labels = Scene(photo.grey()), [label for label in photo.labels if label.text.isalnum()]
+        scene, labels = (
+            Scene(photo.grey()),
+            [label for label in photo.labels if label.text.isalnum()],
+        )
         views = bands.padded(label_bands(labels), 0.25, sequence.MARGIN)
-        found += [(label.text, recognizer.graphs(scene, view[None])[0]) for label, view in zip(labels, views, strict=True)]
+        found += [
+            (label.text, recognizer.graphs(scene, view[None])[0])
+            for label, view in zip(labels, views, strict=True)
+        ]
     return [example for example in found if example[1]]
 
 
-def fit(recognizer: SequenceRecognizer, cases: list[tuple[str, list[Graph]]], rounds: int, seed: int) -> Weights:
+def fit(
+    recognizer: SequenceRecognizer, cases: list[tuple[str, list[Graph]]], rounds: int, seed: int
+) -> Weights:
     """Random local search for the fewest wrong words, with edit distance to break the plateaus."""
     transitions, allowed = recognizer.transitions(prior_for("en")), np.ones(len(LATIN), bool)
 
     def loss(weights: Weights) -> float:
         edits = []
         for text, graphs in cases:
-            paths = ((*sequence.select(graph, weights, transitions, allowed), graph) for graph in graphs)
+            paths = (
+                (*sequence.select(graph, weights, transitions, allowed), graph) for graph in graphs
+            )
             path, _, graph = max(paths, key=lambda found: found[1])
             edits.append(distance(text, "".join(LATIN[index] for index in graph.classes[path])))
         return float(np.mean(np.sqrt(edits)))
@@ -65,18 +75,33 @@ def fit(recognizer: SequenceRecognizer, cases: list[tuple[str, list[Graph]]], ro
 def fit_judgement(recognizer: SequenceRecognizer, train: Path) -> list[list[float]]:
     """Two logistic regressions on the words that the preset's own lines give."""
     expected, rows, weights, placed, right = Expectation(prior_for("any")), [], [], [], []
-    pipeline = Pipeline(replace(presets.neumann_matas(verified=False), recognizer=lambda _, line, __: Transcript(line, [])), expected)
-    for photo, pixels in chain(decoded(train / "icdar2013"), islice(decoded(train / "icdar2015"), 100)):
+    pipeline = Pipeline(
+        replace(
+            presets.neumann_matas(verified=False),
+            recognizer=lambda _, line, __: Transcript(line, []),
+        ),
+        expected,
+    )
+    for photo, pixels in chain(
+        decoded(train / "icdar2013"), islice(decoded(train / "icdar2015"), 100)
+    ):
         scene = Scene(pixels)
         for line in pipeline.find(scene).lines:
             transcript, evidence = recognizer.words(scene, line[None], expected)
             found = words.placed([transcript])
-            comparison = Comparison(photo.labels, list(map(Label, found.texts, bands.corners(found.bands))))
+            comparison = Comparison(
+                photo.labels, list(map(Label, found.texts, bands.corners(found.bands)))
+            )
             weights += (~comparison.excused).astype(float).tolist()
             rows += evidence.tolist()
             placed += (comparison.overlap > 0.55).any(0).tolist()
-            right += np.isin(np.arange(len(evidence)), list(comparison.matches("word").values())).tolist()
-    models = (LogisticRegression(C=30, fit_intercept=False, max_iter=2000).fit(rows, y, weights) for y in (placed, right))
+            right += np.isin(
+                np.arange(len(evidence)), list(comparison.matches("word").values())
+            ).tolist()
+    models = (
+        LogisticRegression(C=30, fit_intercept=False, max_iter=2000).fit(rows, y, weights)
+        for y in (placed, right)
+    )
     return [model.coef_[0].round(3).tolist() for model in models]
 
 
@@ -88,7 +113,11 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    catalogue, rng, fonts = Catalogue(options.assets), random.Random(options.seed), dict[Path, None]()
+    catalogue, rng, fonts = (
+        Catalogue(options.assets),
+        random.Random(options.seed),
+        dict[Path, None](),
+    )
     while len(fonts) < FONTS:
         font = catalogue.pick(rng, LATIN)
         fonts |= {} if font.capitals_only else {font.path: None}
@@ -96,7 +125,10 @@ def main() -> None:
     build(list(fonts), LATIN, options.output, fitted)
     recognizer, folder = SequenceRecognizer(Model(options.output)), options.train / "icdar2013"
     recognizer.weights = fit(recognizer, examples(recognizer, folder), options.rounds, options.seed)
-    fitted = {"weights": json.dumps(recognizer.weights), "judgement": json.dumps(fit_judgement(recognizer, options.train))}
+    fitted = {
+        "weights": json.dumps(recognizer.weights),
+        "judgement": json.dumps(fit_judgement(recognizer, options.train)),
+    }
     build(list(fonts), LATIN, options.output, fitted)
     print(f"{options.output}: {recognizer.weights}")
 

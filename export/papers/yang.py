@@ -45,12 +45,18 @@ def network(filters: tuple[int, int], classes: int, dropout: float) -> nn.Sequen
 
 
 def fit(model: nn.Sequential, pictures: Floats, classes: Indices, steps: int, title: str) -> None:
-    optimizer, images, answers = Optimizer(model), torch.from_numpy(pictures), torch.from_numpy(classes)
+    optimizer, images, answers = (
+        Optimizer(model),
+        torch.from_numpy(pictures),
+        torch.from_numpy(classes),
+    )
     for step in trange(steps, desc=title, mininterval=5):
         chosen = torch.randint(len(images), (BATCH,))
         batch = images[chosen] * (torch.randint(2, (BATCH, 1, 1, 1)) * 2.0 - 1)
         with torch.autocast("cpu", enabled=has_bfloat16()):
-            loss = functional.cross_entropy(model(batch.to(memory_format=torch.channels_last)).float(), answers[chosen])
+            loss = functional.cross_entropy(
+                model(batch.to(memory_format=torch.channels_last)).float(), answers[chosen]
+            )
         model.zero_grad()
         torch.autograd.backward(loss)
         optimizer.step(0.012 * min(step / 100, 1) * (1 - step / steps))
@@ -59,7 +65,9 @@ def fit(model: nn.Sequential, pictures: Floats, classes: Indices, steps: int, ti
 def false_windows(sample: Sample) -> Floats:
     """Windows on the lines that the heuristics propose away from all labelled text."""
     plane = sample.scene.plane(View(step=6))
-    lines = bands.padded(plane.to_scene(regions.PairHeuristics()(regions.Mser()(plane))), 0, windows.MARGIN)
+    lines = bands.padded(
+        plane.to_scene(regions.PairHeuristics()(regions.Mser()(plane))), 0, windows.MARGIN
+    )
     squares = windows.squares_at(lines.repeat(2, 0), np.tile([0.3, 0.7], len(lines)))
     squares = np.delete(squares, bands.near(sample.words, bands.centres(squares), 1.2)[1], 0)
     return windows.windows(sample.scene, squares[:60]).astype(np.float16)
@@ -70,11 +78,18 @@ def train_verifier(text: Floats, other: Floats, steps: int, models: Path) -> Non
     model, example = network((20, 50), 2, 0.5), torch.zeros(1, 1, windows.SIDE, windows.SIDE)
     fit(model, pictures, classes, steps, "verifier")
     features = model[:-2]
-    onnx_forms.save(to_onnx(features, example, ["features"]), models / "yang-verifier.onnx", "yang-verifier", windows.INPUTS)
+    onnx_forms.save(
+        to_onnx(features, example, ["features"]),
+        models / "yang-verifier.onnx",
+        "yang-verifier",
+        windows.INPUTS,
+    )
     chosen = torch.randperm(len(pictures))[:3000].numpy()
     with torch.no_grad():
         rows = features(torch.from_numpy(pictures[chosen]).float()).numpy()
-    svm = onnx_forms.from_sklearn(onnx_forms.ProbableSvm(3, 0.3 / rows.var(0).sum()).fit(rows, classes[chosen]), 500)
+    svm = onnx_forms.from_sklearn(
+        onnx_forms.ProbableSvm(3, 0.3 / rows.var(0).sum()).fit(rows, classes[chosen]), 500
+    )
     onnx_forms.halve_weights(svm)
     onnx_forms.save(svm, models / "yang-svm.onnx", "yang-svm", windows.FEATURES)
 
@@ -82,8 +97,12 @@ def train_verifier(text: Floats, other: Floats, steps: int, models: Path) -> Non
 def train_characters(pictures: Floats, classes: Indices, steps: int, models: Path) -> None:
     model = network((32, 96), len(LATIN), 0.15)
     fit(model, pictures, classes, steps, "characters")
-    exported = to_onnx(model.append(nn.Softmax(1)), torch.zeros(1, 1, windows.SIDE, windows.SIDE), ["classes"])
-    onnx_forms.save(exported, models / "yang-characters.onnx", "yang-characters", windows.INPUTS, alphabet=LATIN)
+    exported = to_onnx(
+        model.append(nn.Softmax(1)), torch.zeros(1, 1, windows.SIDE, windows.SIDE), ["classes"]
+    )
+    onnx_forms.save(
+        exported, models / "yang-characters.onnx", "yang-characters", windows.INPUTS, alphabet=LATIN
+    )
 
 
 def main() -> None:
@@ -102,12 +121,21 @@ def main() -> None:
     maker = StripMaker(samples.maker.typesetter, samples.maker.backgrounds)
     strips = (maker.strip(chooser) for _ in trange(24_000, desc="strips"))
     crops = [as_crop(s.text, s.pixels, s.boxes) for s in strips if s.boxes is not None]
-    pictures, classes = character_patches(crops + 6 * load_crops(options.train / "words_iiit5k.zip"), rng, 1)
+    pictures, classes = character_patches(
+        crops + 6 * load_crops(options.train / "words_iiit5k.zip"), rng, 1
+    )
     train_characters(pictures, classes, options.steps, options.models)
     photos = load_photos(options.train / "icdar2013") + load_photos(options.train / "icdar2015")
-    mined = [false_windows(s) for s in samples.draw(options.seed, 1200, 0, "false lines") if s.complete]
+    mined = [
+        false_windows(s) for s in samples.draw(options.seed, 1200, 0, "false lines") if s.complete
+    ]
     other = np.concatenate([texture_patches(photos, 150_000, rng), *mined])
-    train_verifier(np.concatenate([pictures[:80_000], pictures[-40_000:]]), other, options.steps, options.models)
+    train_verifier(
+        np.concatenate([pictures[:80_000], pictures[-40_000:]]),
+        other,
+        options.steps,
+        options.models,
+    )
 
 
 if __name__ == "__main__":

@@ -23,7 +23,10 @@ def label_of(sample: Sample, view: Floats) -> str | None:
     (start, start_down), (end, end_down) = (
         bands.locate(views, sample.words[:, side]) for side in (bands.START, bands.END)
     )
-    size, off = bands.heights(sample.words) / bands.heights(views), np.abs(start_down + end_down - 1) / 2
+    size, off = (
+        bands.heights(sample.words) / bands.heights(views),
+        np.abs(start_down + end_down - 1) / 2,
+    )
     for index in np.argsort(start):
         if end[index] < 0 or start[index] > 1 or off[index] > 0.25 + size[index] / 2:
             continue
@@ -45,7 +48,9 @@ def strips_of(sample: Sample, pipeline: Pipeline) -> Iterator[tuple[str, Bytes]]
             continue  # labels miss some text, which must not be taught as none
         if not text and not tokens:
             continue
-        width = max(round(float(bands.lengths(view)[0] / bands.heights(view)[0]) * recognizer.ROWS), 16)
+        width = max(
+            round(float(bands.lengths(view)[0] / bands.heights(view)[0]) * recognizer.ROWS), 16
+        )
         if width < 400:
             strip = scene.cut(view, recognizer.ROWS, np.array([width]), standard=False)[0]
             yield text, strip.astype(np.uint8)
@@ -63,7 +68,9 @@ def main() -> None:
     lenient = replace(presets.default(), verifier=Verifier(0.2, 0.3, 0.3))
     pipeline = Pipeline(lenient, Expectation(prior_for("none")))
     samples = Samples(options.assets, options.train).draw(options.seed, options.scenes, 0, "mining")
-    texts, strips = zip(*(s for x in samples if x.complete for s in strips_of(x, pipeline)), strict=True)
+    texts, strips = zip(
+        *(s for x in samples if x.complete for s in strips_of(x, pipeline)), strict=True
+    )
     widths = [strip.shape[1] for strip in strips]
     np.savez(options.output, texts=texts, widths=widths, pixels=np.concatenate(strips, 1))
     print(f"{options.output}: {len(texts)} strips, {texts.count('')} of them empty")

@@ -65,7 +65,9 @@ class RealStrips:
         if mined.exists():
             with np.load(mined) as file:
                 strips = np.split(file["pixels"], np.cumsum(file["widths"])[:-1], axis=1)
-                cuts = [Example(str(t), p, 0, []) for t, p in zip(file["texts"], strips, strict=True)]
+                cuts = [
+                    Example(str(t), p, 0, []) for t, p in zip(file["texts"], strips, strict=True)
+                ]
             sources.append((1.8, [cut for cut in cuts if cut.text]))
             sources.append((1.3, [cut for cut in cuts if not cut.text]))
         self._weights = [weight for weight, _ in sources]
@@ -88,7 +90,9 @@ class RealStrips:
         aspect = (width + pads[0] + pads[2]) / (height + pads[1] + pads[3])
         columns = nearest_width(aspect * STRIP_HEIGHT * 2 ** rng.uniform(-0.45, 0.4), text)
         view = cv2.getPerspectiveTransform(quad, rectangle(0, 0, columns, STRIP_HEIGHT))
-        strip = cv2.warpPerspective(pixels, view, (columns, STRIP_HEIGHT), borderMode=cv2.BORDER_REPLICATE)
+        strip = cv2.warpPerspective(
+            pixels, view, (columns, STRIP_HEIGHT), borderMode=cv2.BORDER_REPLICATE
+        )
         toned = 255 * (strip.astype(np.float32) / 255) ** np.float32(2 ** rng.uniform(-0.7, 0.7))
         if rng.random() < 0.5:
             toned = 255 - toned

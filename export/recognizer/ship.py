@@ -35,7 +35,9 @@ def main() -> None:
     example = torch.zeros(1, 1, recognizer.ROWS, 64)
     model = to_onnx(Probabilities(network), example, ["characters", "edges", "kinds"])
     trained = f"{saved['strips']} strips, {saved['core_seconds'] / 3600:.1f} core-hours"
-    onnx_forms.save(model, options.output, "recognizer", recognizer.INPUTS, alphabet=ALPHABET, trained=trained)
+    onnx_forms.save(
+        model, options.output, "recognizer", recognizer.INPUTS, alphabet=ALPHABET, trained=trained
+    )
     print(f"{options.output}: {trained}")
 
 

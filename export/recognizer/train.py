@@ -42,7 +42,9 @@ def loss_of(network: Network, batch: Batch) -> torch.Tensor:
         zero_infinity=True,
     )
     known = batch.edges.isfinite()
-    geometry = functional.smooth_l1_loss(edges[known], batch.edges[known], beta=0.03, reduction="sum")
+    geometry = functional.smooth_l1_loss(
+        edges[known], batch.edges[known], beta=0.03, reduction="sum"
+    )
     kind = functional.cross_entropy(kinds.mean(1), batch.kinds, reduction="sum")
     total = text[batch.kinds == Kind.UPRIGHT].sum() + 0.25 * geometry + 1.5 * kind
     return total * 3 / (count * columns)
@@ -55,7 +57,9 @@ def accuracy(network: Network, crops: list[Crop]) -> float:
     for text, pixels, _ in crops:
         width = max(round(pixels.shape[1] / pixels.shape[0] * STRIP_HEIGHT / 4) * 4, 32)
         strip = cv2.resize(pixels, (width, STRIP_HEIGHT), interpolation=cv2.INTER_AREA)
-        codes = network(standardise(torch.from_numpy(strip)[None, None]))[0, :, : OUTPUTS[0]].argmax(1)
+        codes = network(standardise(torch.from_numpy(strip)[None, None]))[
+            0, :, : OUTPUTS[0]
+        ].argmax(1)
         read = "".join(ALPHABET[code - 1] for code in codes.unique_consecutive() if code)
         right += [*filter(str.isalnum, read.lower())] == [*filter(str.isalnum, text.lower())]
     return 100 * right / len(crops)
@@ -146,7 +150,9 @@ def main() -> None:
             _, strips, seconds, loss = run.totals.tolist()
             status = f"{strips / 1e6:.2f}M strips, {seconds / 3600:.2f} core-hours, loss {loss:.3f}"
             bar.n = min(round(100 * run.progress()), 100)
-            bar.set_postfix_str(status + (f", {accuracy(run.average, crops):.1f}%" if crops else ""))
+            bar.set_postfix_str(
+                status + (f", {accuracy(run.average, crops):.1f}%" if crops else "")
+            )
 
 
 if __name__ == "__main__":

@@ -23,7 +23,9 @@ class Backgrounds:
             grey = photo.grey()
             scale = min(1.0, 1280 / max(grey.shape))
             small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-            boxes = [(*label.quad.min(0) * scale, *label.quad.max(0) * scale) for label in photo.labels]
+            boxes = [
+                (*label.quad.min(0) * scale, *label.quad.max(0) * scale) for label in photo.labels
+            ]
             self._photos.append((small, [tuple(map(float, box)) for box in boxes]))
 
     def window(self, rng: random.Random, height: int, width: int) -> Pixels:

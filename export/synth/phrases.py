@@ -35,10 +35,12 @@ NUMBER_SHAPES = (
     "|(999) 999-9999|09999 999999|+99 99 9999|9.999.999|AA99 AAA|A9|9A|A99|AA9 9AA|A99A9|AA-9999"
     "|99999|9999999|#N|No. N|9th|1st|2nd|3rd|LOT A9999|EXP 99/99|§ N|1999|2099"
 ).split("|")
-ADDRESS_SHAPES = "www.W.com|www.W.co.uk|W.org|W.com|http://W.de|W@W.com|@W|#W|W.net/W|W_W".split("|")
+ADDRESS_SHAPES = "www.W.com|www.W.co.uk|W.org|W.com|http://W.de|W@W.com|@W|#W|W.net/W|W_W".split(
+    "|"
+)
 WRAPPERS = (
     "W.|W.|W.|W,|W,|W,|W:|W:|W!|W!|W?|W;|W's|W's|W's|(W)|\"W\"|'W'|W-W|W-W|W/W|W -|W...|W-|¿W?|¡W!"
-    "|«W»|„W\"|[W]|W*|W ·|W +|<W>|W ="
+    '|«W»|„W"|[W]|W*|W ·|W +|<W>|W ='
 ).split("|")
 DISPLAY_SHAPES = "N|N.9|N.9|N.99|9.999|99:99|9999|-N.9|999999|9999.9|0.9".split("|")
 

@@ -14,7 +14,7 @@ from export.synth.phrases import DISPLAY_SHAPES
 from export.synth.strips import restyle
 from export.synth.typeset import HEIGHT, MARGIN, SetLine, Typesetter
 
-SIZE = (400, 576)  # the working size, so that the mask fits the plane that is searched
+SIZE = (350, 512)  # the working size, so that the mask fits the plane that is searched
 
 
 class SyntheticScene(NamedTuple):
@@ -53,7 +53,9 @@ def _pose(rng: random.Random, shape: tuple[int, ...], scale: float) -> Pixels:
     turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
     quad = quad @ turn
     room = (np.array(SIZE[::-1]) / 2 - np.abs(quad).max(0) + MARGIN * scale * 0.6).clip(0)
-    place = [side / 2 + rng.uniform(-1, 1) * free for side, free in zip(SIZE[::-1], room, strict=True)]
+    place = [
+        side / 2 + rng.uniform(-1, 1) * free for side, free in zip(SIZE[::-1], room, strict=True)
+    ]
     return np.asarray(quad + place, np.float32)
 
 
@@ -75,7 +77,7 @@ class SceneMaker:
 
     def _place(self, rng: random.Random, scene: SyntheticScene, taken: Pixels, most: float) -> None:
         ink, labels = _sign(rng, [self._line(rng) for _ in range(rng.choice((1, 1, 1, 2, 3, 5)))])
-        scale = min(5 * (most / 5) ** rng.random() / CAP_HEIGHT, 610 / ink.shape[1], 420 / len(ink))
+        scale = min(5 * (most / 5) ** rng.random() / CAP_HEIGHT, 540 / ink.shape[1], 370 / len(ink))
         quad = _pose(rng, ink.shape, scale)
         (left, top), (right, bottom) = quad.min(0).astype(int).clip(0), quad.max(0).astype(int)
         window = np.s_[top:bottom, left:right]
@@ -93,7 +95,9 @@ class SceneMaker:
         size = taken[window].shape[::-1]
         layer, coverage, panel = cv2.split(cv2.warpPerspective(smooth, to_window, size))
         if scale > 1.5:  # enlarged glyphs would otherwise always be soft
-            layer = ((np.abs(layer) - 0.5) * rng.uniform(1, scale) + 0.5).clip(0, 1) * np.sign(layer)
+            layer = ((np.abs(layer) - 0.5) * rng.uniform(1, scale) + 0.5).clip(0, 1) * np.sign(
+                layer
+            )
         ground, contrast = scene.pixels[window], rng.uniform(25, 190)
         sign = rng.choice((-1, 1))
         dark = rng.uniform(10, 245 - contrast)

@@ -95,7 +95,9 @@ def _view(rng: random.Random, box: list[int], text: str) -> tuple[Pixels, int]:
     height, tight = bottom - top, rng.random() < 0.25
     loose = 0.36 if rng.random() < 0.2 else 0.2
     pads = [rng.uniform(-0.04, 0.1) if tight else rng.uniform(0.03, loose) for _ in range(2)]
-    ends = [rng.uniform(-0.03, 0.2) if tight else rng.random() ** 1.5 * 1.3 + 0.05 for _ in range(2)]
+    ends = [
+        rng.uniform(-0.03, 0.2) if tight else rng.random() ** 1.5 * 1.3 + 0.05 for _ in range(2)
+    ]
     x0, x1 = max(left - ends[0] * height, 0), min(right + ends[1] * height, right + MARGIN)
     y0, y1 = top - pads[0] * height, bottom + pads[1] * height
     wobble = height * (0.11 if rng.random() < 0.25 else 0.035)
@@ -171,7 +173,9 @@ class StripMaker:
         _clutter(rng, layer, box, self._recent)
         self._recent.append(line)
         view, width = _view(rng, box, line.text)
-        layer = cv2.warpPerspective(layer, view, (width, STRIP_HEIGHT), borderMode=cv2.BORDER_REPLICATE)
+        layer = cv2.warpPerspective(
+            layer, view, (width, STRIP_HEIGHT), borderMode=cv2.BORDER_REPLICATE
+        )
         if rng.random() < 0.15:  # worn or unevenly lit print
             wear = clouds(rng, STRIP_HEIGHT, width, rng.choice((2, 4, 12, 30)))
             layer *= 1 + rng.uniform(0.1, 0.3) * wear
@@ -185,9 +189,13 @@ class StripMaker:
             gain = contrast * 0.32 * rng.random() ** 1.5 / (spread + 4)
             pixels += (texture - mean) * gain * (1 - 0.8 * np.abs(layer).clip(0, 1))
         x0, y0, x1, y1 = line.boxes.T
-        middles = np.stack([x0, (y0 + y1) / 2, (x0 + x1) / 2, y0, x1, (y0 + y1) / 2, (x0 + x1) / 2, y1], 1)
+        middles = np.stack(
+            [x0, (y0 + y1) / 2, (x0 + x1) / 2, y0, x1, (y0 + y1) / 2, (x0 + x1) / 2, y1], 1
+        )
         moved = cv2.perspectiveTransform(middles.reshape(1, -1, 2), view).reshape(-1, 8)
         boxes = moved[:, (0, 3, 4, 7)].astype(np.float32)
         # Narrow print has less detail to spare.
         room = min(float(boxes[-1, 2] - boxes[0, 0]) / len(boxes) / 13, 1.1)
-        return Strip(photograph(rng, pixels, contrast, rng.random() ** 0.8 * room), line.text, boxes)
+        return Strip(
+            photograph(rng, pixels, contrast, rng.random() ** 0.8 * room), line.text, boxes
+        )

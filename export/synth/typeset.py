@@ -123,7 +123,9 @@ class Typesetter:
             return self.display(rng, self.phrases.fill(rng, DISPLAY_SHAPES))
         if draw < 0.04:
             text = self.phrases.fill(rng, NUMBER_SHAPES) if draw < 0.034 else ""
-            return self.matrix(rng, text if text and text.isascii() else self.phrases.word(rng).upper())
+            return self.matrix(
+                rng, text if text and text.isascii() else self.phrases.word(rng).upper()
+            )
         line = self.printed(rng, self.phrases.line(rng, tokens))
         return dotted(rng, line, 3) if draw < 0.045 else line
 

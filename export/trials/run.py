@@ -32,15 +32,22 @@ def exact(blocks: Blocks, reading: Reading) -> tuple[float, float]:
 
 def words(blocks: Blocks, reading: Reading) -> tuple[float, float]:
     wanted = Counter(map(spoken_form, _printed(blocks)))
-    return (wanted & Counter(spoken_form(word.text) for word in reading.words)).total(), wanted.total()
+    return (
+        wanted & Counter(spoken_form(word.text) for word in reading.words)
+    ).total(), wanted.total()
 
 
 def order(blocks: Blocks, reading: Reading) -> tuple[float, float]:
     """Nine words in ten are read, none out of order, and no block holds parts of two."""
     owners = [(spoken_form(w), n) for n, lines in enumerate(blocks) for w in _printed([lines])]
     counts = Counter(word for word, _ in owners)
-    places = {word: (index, owner) for index, (word, owner) in enumerate(owners) if counts[word] == 1}
-    read = [[places[key] for w in b.words if (key := spoken_form(w.text)) in places] for b in reading.blocks]
+    places = {
+        word: (index, owner) for index, (word, owner) in enumerate(owners) if counts[word] == 1
+    }
+    read = [
+        [places[key] for w in b.words if (key := spoken_form(w.text)) in places]
+        for b in reading.blocks
+    ]
     flat = [place for block in read for place in block]
     apart = all(len({owner for _, owner in block if len(blocks[owner]) > 1}) < 2 for block in read)
     return flat == sorted(flat) and apart and len(flat) >= 0.9 * len(places), 1
@@ -81,8 +88,17 @@ def measure(read: readers.Read, folder: Path, kind: str, show: bool) -> dict[str
         right, out_of = KINDS[kind][1](blocks, reading)
         flagged = any(word.doubtful for word in reading.words)
         said = any(map(str.isdigit, reading.text))
-        counts = {"right": right, "flagged": flagged, "wrong unflagged": said and not right and not flagged}
-        for key, value in {**counts, "reported": reading.unknown_script, "of": out_of, "ms": ms}.items():
+        counts = {
+            "right": right,
+            "flagged": flagged,
+            "wrong unflagged": said and not right and not flagged,
+        }
+        for key, value in {
+            **counts,
+            "reported": reading.unknown_script,
+            "of": out_of,
+            "ms": ms,
+        }.items():
             totals[key] += value
         if show and right < out_of:
             print(name, blocks, [(word.text, word.confidence) for word in reading.words])

@@ -40,7 +40,9 @@ def colours(rng: random.Random) -> tuple[Colour, Colour]:
     return (dark, light) if rng.random() < 0.65 else (light, dark)
 
 
-def card(prints: Sequence[Print], font: Path | None, unit: float, ink: Colour, ground: Colour) -> Pixels:
+def card(
+    prints: Sequence[Print], font: Path | None, unit: float, ink: Colour, ground: Colour
+) -> Pixels:
     """The prints on a plain card, with capitals `unit` pixels high and a margin all round."""
     faces = {size: face(font, unit * size) for size in {item.size for item in prints}}
     right = max(item.x * unit + faces[item.size].getlength(item.text) for item in prints)
@@ -65,7 +67,12 @@ def backdrop(rng: random.Random, photos: Sequence[Path], size: tuple[int, int]) 
 
 
 def place(
-    rng: random.Random, view: Pixels, printed: Pixels, scale: float, tilt: float, room: Sequence[float] = (0, 0, 1, 1)
+    rng: random.Random,
+    view: Pixels,
+    printed: Pixels,
+    scale: float,
+    tilt: float,
+    room: Sequence[float] = (0, 0, 1, 1),
 ) -> None:
     """Put a card into part of the view, turned by up to `tilt` degrees and seen a little obliquely."""
     height, width = printed.shape[:2]
@@ -87,4 +94,6 @@ def expose(rng: random.Random, view: Pixels) -> Pixels:
     height, width = view.shape[:2]
     blurred = cv2.GaussianBlur(view, (5, 5), rng.uniform(0.4, 1.0))
     grain = np.tile(noise(rng, 500, 500) * rng.uniform(1, 5), (height // 500 + 1, width // 500 + 1))
-    return cv2.add(blurred, cv2.merge([grain[:height, :width].astype(np.int8)] * 3), dtype=cv2.CV_8U)
+    return cv2.add(
+        blurred, cv2.merge([grain[:height, :width].astype(np.int8)] * 3), dtype=cv2.CV_8U
+    )

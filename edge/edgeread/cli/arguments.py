@@ -40,24 +40,63 @@ def _shared(parser: argparse.ArgumentParser) -> None:
     """Options that stand for a setting have its section and key as their destination."""
     add = parser.add_argument_group("reading").add_argument
     add("--preset", dest="reader.preset", choices=get_args(PresetName), help="the method")
-    add("--threads", dest="reader.threads", type=_between(1, 256), metavar="N",
-        help="cores to use (default: all for a batch, otherwise 1)")
-    add("--language", dest="reader.language", choices=get_args(Language),
-        help="the prior that settles doubtful letters (default: any)")
-    add("--lexicon", dest="reader.lexicon", type=Path, metavar="FILE",
-        help="expected words, in UTF-8; near misses become them")
-    add("--strict", dest="reader.strict", action="store_true", default=None,
-        help="drop words that aren't in the lexicon")
-    add("--recognizer", dest="reader.recognizer", type=Path, metavar="PATH",
-        help="another recognition model: an ONNX file, or a PaddleOCR folder")
+    add(
+        "--threads",
+        dest="reader.threads",
+        type=_between(1, 256),
+        metavar="N",
+        help="cores to use (default: all for a batch, otherwise 1)",
+    )
+    add(
+        "--language",
+        dest="reader.language",
+        choices=get_args(Language),
+        help="the prior that settles doubtful letters (default: any)",
+    )
+    add(
+        "--lexicon",
+        dest="reader.lexicon",
+        type=Path,
+        metavar="FILE",
+        help="expected words, in UTF-8; near misses become them",
+    )
+    add(
+        "--strict",
+        dest="reader.strict",
+        action="store_true",
+        default=None,
+        help="drop words that aren't in the lexicon",
+    )
+    add(
+        "--recognizer",
+        dest="reader.recognizer",
+        type=Path,
+        metavar="PATH",
+        help="another recognition model: an ONNX file, or a PaddleOCR folder",
+    )
     add = parser.add_argument_group("speech and translation").add_argument
-    add("--speech", dest="speech.engine", choices=get_args(EngineName),
-        help="the engine (default: espeak-ng)")
-    add("--speech-command", dest="speech.command", metavar="CMD",
-        help="a shell command that says its standard input, in place of the engine")
-    add("--voice", dest="speech.voice", metavar="NAME", help="for piper, the path of its .onnx file")
-    add("--rate", dest="speech.rate", type=_between(80, 450), metavar="WPM",
-        help="words a minute (default: 175)")
+    add(
+        "--speech",
+        dest="speech.engine",
+        choices=get_args(EngineName),
+        help="the engine (default: espeak-ng)",
+    )
+    add(
+        "--speech-command",
+        dest="speech.command",
+        metavar="CMD",
+        help="a shell command that says its standard input, in place of the engine",
+    )
+    add(
+        "--voice", dest="speech.voice", metavar="NAME", help="for piper, the path of its .onnx file"
+    )
+    add(
+        "--rate",
+        dest="speech.rate",
+        type=_between(80, 450),
+        metavar="WPM",
+        help="words a minute (default: 175)",
+    )
     add("--audio-device", dest="speech.device", metavar="NAME", help="as `aplay -L` lists it")
     add("--translate-command", dest="speech.translate_command", metavar="CMD",
         help="a shell command that translates its standard input; run for each block")  # fmt: skip
@@ -76,15 +115,23 @@ def _parser() -> argparse.ArgumentParser:
 
     def verb(name: str, purpose: str) -> argparse.ArgumentParser:
         epilog, style = f"examples:\n{EXAMPLES[name]}", argparse.RawDescriptionHelpFormatter
-        own = verbs.add_parser(name, help=purpose, description=purpose, epilog=epilog, formatter_class=style)
-        own.add_argument("--config", type=Path, metavar="FILE", help="a TOML file of settings; options win")
+        own = verbs.add_parser(
+            name, help=purpose, description=purpose, epilog=epilog, formatter_class=style
+        )
+        own.add_argument(
+            "--config", type=Path, metavar="FILE", help="a TOML file of settings; options win"
+        )
         return own
 
     read = verb("read", "print the text of images")
     add = read.add_argument
     add("images", nargs="+", metavar="IMAGE", help="a file, a folder, or - for standard input")
-    add("--format", choices=("text", "json", "tsv", "sentences"), default="text",
-        help="lines, JSON Lines, Tesseract's table, or a block a line (default: text)")
+    add(
+        "--format",
+        choices=("text", "json", "tsv", "sentences"),
+        default="text",
+        help="lines, JSON Lines, Tesseract's table, or a block a line (default: text)",
+    )
     add("--draw", type=Path, metavar="PATH", help="save the image with boxes; a folder for several")
     add("--explain", type=Path, metavar="DIR", help="save a picture of each stage")
     add("--speak", action="store_true", help="say the text; --speech and --speech-command imply it")
@@ -94,10 +141,18 @@ def _parser() -> argparse.ArgumentParser:
 
     watch = verb("watch", "follow a camera or a video, and say each text once")
     add = watch.add_argument
-    add("camera.source", nargs="?", metavar="SOURCE",
-        help="picamera (the default), /dev/videoN, a stream address, a video or a folder of frames")
-    add("--format", choices=("text", "json", "sentences"), default="text",
-        help="lines, every event as JSON Lines, or a block a line (default: text)")
+    add(
+        "camera.source",
+        nargs="?",
+        metavar="SOURCE",
+        help="picamera (the default), /dev/videoN, a stream address, a video or a folder of frames",
+    )
+    add(
+        "--format",
+        choices=("text", "json", "sentences"),
+        default="text",
+        help="lines, every event as JSON Lines, or a block a line (default: text)",
+    )
     add("--realtime", action="store_true", help="pace a file like a camera")
     add("--no-guidance", dest="watch.guidance", action="store_false", default=None,
         help="give no hints on aiming")  # fmt: skip
@@ -122,8 +177,14 @@ def settings_of(options: argparse.Namespace) -> Settings:
         given["speech.engine"] = "espeak-ng"
     for section in fields(settings):
         prefix = f"{section.name}."
-        if own := {key.removeprefix(prefix): value for key, value in given.items() if key.startswith(prefix)}:
-            settings = replace(settings, **{section.name: replace(getattr(settings, section.name), **own)})
+        if own := {
+            key.removeprefix(prefix): value
+            for key, value in given.items()
+            if key.startswith(prefix)
+        }:
+            settings = replace(
+                settings, **{section.name: replace(getattr(settings, section.name), **own)}
+            )
     if settings.reader.strict and not settings.reader.lexicon:
         raise SettingsError("strict needs a lexicon")
     return settings

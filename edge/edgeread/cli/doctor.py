@@ -12,8 +12,8 @@ from PIL import Image
 from edgeread.cli.arguments import settings_of
 from edgeread.errors import DeviceError, EdgereadError, ModelError
 from edgeread.live.feeds import feed_for
-from edgeread.live.host import Thermometer
 from edgeread.live.guidance import DARK
+from edgeread.live.host import Thermometer
 from edgeread.live.sources import Frame
 from edgeread.reader import Reader
 from edgeread.settings import Settings

@@ -41,7 +41,9 @@ def sentences_of(reading: Reading) -> list[str]:
     return [sentence([line.text for line in block.lines]) for block in reading.blocks]
 
 
-def rows(style: str, reading: Reading, page: int, translations: Sequence[str | None]) -> Iterator[str]:
+def rows(
+    style: str, reading: Reading, page: int, translations: Sequence[str | None]
+) -> Iterator[str]:
     """`translations` has an entry for each block, None where there is none."""
     if style == "json":
         more = {"translations": translations} if any(translations) else {}

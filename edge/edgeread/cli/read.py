@@ -36,7 +36,9 @@ class Batch:
         self.sources = [source for name in options.images for source in self._expanded(name)]
         many = len(self.sources) > 1
         self.workers = (given["reader.threads"] or len(os.sched_getaffinity(0))) if many else 1
-        self.reader = Reader(**vars(replace(settings.reader, threads=1) if many else settings.reader))
+        self.reader = Reader(
+            **vars(replace(settings.reader, threads=1) if many else settings.reader)
+        )
         self.pictures = Pictures(self.sources if options.draw or options.explain else [])
         speech = settings.speech
         aloud = options.speak or given["speech.engine"] or given["speech.command"]
@@ -50,7 +52,11 @@ class Batch:
 
     def _expanded(self, name: str) -> list[str]:
         try:
-            return list(map(str, images.in_folder(Path(name)))) if name and os.path.isdir(name) else [name]  # noqa: PTH112
+            return (
+                list(map(str, images.in_folder(Path(name))))
+                if name and os.path.isdir(name)
+                else [name]
+            )
         except InputError as error:
             self.fail(error)
             return []
@@ -68,7 +74,9 @@ class Batch:
 
     def _read(self, source: str) -> Outcome:
         outcome = Outcome([], [])
-        image, name = (sys.stdin.buffer.read(), "standard input") if source == "-" else (source, source)
+        image, name = (
+            (sys.stdin.buffer.read(), "standard input") if source == "-" else (source, source)
+        )
         try:
             for page in images.pages(image, name=name):
                 outcome.readings.append(read_page(self.reader.pipeline, page, source))
@@ -112,7 +120,9 @@ class Batch:
         if reading.unknown_script:
             complain(f"{reading.source}: has writing in a script that the recognizer doesn't know")
             self.speaker.say("unknown script")
-        for block, translation in zip(reading.blocks, translations, strict=True) if self.speaker.audible else ():
+        for block, translation in (
+            zip(reading.blocks, translations, strict=True) if self.speaker.audible else ()
+        ):
             self.speaker.say(spoken(block, translation))
 
 

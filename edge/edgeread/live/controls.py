@@ -19,7 +19,14 @@ from edgeread.errors import DeviceError, reason
 from edgeread.settings import Buttons, Command
 
 Obey = Callable[[Command], None]
-KEYS: dict[str, Command] = {" ": "read", "s": "stop", "r": "repeat", "l": "spell", "p": "pause", "m": "mode"}
+KEYS: dict[str, Command] = {
+    " ": "read",
+    "s": "stop",
+    "r": "repeat",
+    "l": "spell",
+    "p": "pause",
+    "m": "mode",
+}
 SYSTEM_SOCKET = Path("/run/edgeread/control")  # where the system unit's runtime directory puts it
 
 
@@ -39,7 +46,9 @@ def send(command: Command, path: Path | None = None) -> None:
             channel.settimeout(2)
             channel.sendto(command.encode(), str(path))
     except OSError as error:
-        raise DeviceError(f"{path}: no edgeread watch can be reached there: {reason(error)}") from None
+        raise DeviceError(
+            f"{path}: no edgeread watch can be reached there: {reason(error)}"
+        ) from None
 
 
 @contextmanager
@@ -106,7 +115,9 @@ def keys(obey: Obey) -> Iterator[None]:
         with suppress(OSError, AttributeError, ValueError):  # no terminal, or no standard input
             terminal = sys.stdin.fileno()
             if os.tcgetpgrp(terminal) == os.getpgrp():
-                stack.callback(termios.tcsetattr, terminal, termios.TCSADRAIN, termios.tcgetattr(terminal))
+                stack.callback(
+                    termios.tcsetattr, terminal, termios.TCSADRAIN, termios.tcgetattr(terminal)
+                )
                 tty.setcbreak(terminal)
 
                 def handle() -> bool:

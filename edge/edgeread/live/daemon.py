@@ -25,7 +25,9 @@ def serve(watcher: Watcher) -> Generator[Event, None, None]:
         publisher = None
         if settings.mqtt.host:
             names = [region.name for region in settings.regions]
-            publisher = stack.enter_context(closing(Publisher(settings.mqtt, names, watcher.faults.append)))
+            publisher = stack.enter_context(
+                closing(Publisher(settings.mqtt, names, watcher.faults.append))
+            )
         for event in stack.enter_context(closing(iter(watcher))):
             if publisher:
                 publisher.publish(event)

@@ -11,7 +11,9 @@ from edgeread.live.tracker import LEAST, MOST_MISSES, SURE, Track, Tracker, alik
 from edgeread.results import Block, Word, enclosing
 from edgeread.words import LEAST_IN_COMPANY, Words, is_number
 
-PATIENCE = 1.0  # seconds that a settled block waits for a restless word, or for the blocks before it
+PATIENCE = (
+    1.0  # seconds that a settled block waits for a restless word, or for the blocks before it
+)
 
 
 class Utterance(NamedTuple):
@@ -64,7 +66,9 @@ class Decider:
         rows = rows[chosen]
         rows[:, bands.SCORE] = [tracks[index].confidence for index in chosen]
         lines = [tracks[index].line for index in chosen]
-        words = Words([tracks[index].text for index in chosen], rows, np.array(lines)).results(size, size)
+        words = Words([tracks[index].text for index in chosen], rows, np.array(lines)).results(
+            size, size
+        )
         owners = {id(word): tracks[index] for word, index in zip(words, chosen, strict=True)}
         for block in layout.arrange(words, lines):
             yield block, owners
@@ -75,7 +79,9 @@ class Decider:
         keys = {track.said for track in earlier}
 
         def misread(track: Track, other: Track) -> bool:
-            return min(track.confidence, other.confidence) < SURE and alike(track.key, other.said or "")
+            return min(track.confidence, other.confidence) < SURE and alike(
+                track.key, other.said or ""
+            )
 
         return all(t.key in keys or any(misread(t, other) for other in earlier) for t in tracks)
 
@@ -84,7 +90,9 @@ class Decider:
         lines, tracks = [], []
         for line in block.lines:
             own = [(word, owners[id(word)]) for word in line.words]
-            if not any(word.confidence >= LEAST and any(map(str.isalnum, word.text)) for word, _ in own):
+            if not any(
+                word.confidence >= LEAST and any(map(str.isalnum, word.text)) for word, _ in own
+            ):
                 continue
             own = [(word, track) for word, track in own if word.confidence >= LEAST_IN_COMPANY]
             fresh = [(word, track) for word, track in own if track.said is None]
@@ -94,7 +102,9 @@ class Decider:
                 fresh = [(word, track) for word, track in fresh if _stands_alone(word)]
             if fresh:
                 words = tuple(word for word, _ in fresh)
-                lines.append(replace(line, words=words, box=enclosing((w.box for w in words), line.angle)))
+                lines.append(
+                    replace(line, words=words, box=enclosing((w.box for w in words), line.angle))
+                )
                 tracks += [track for _, track in fresh]
         if not tracks:
             return None
@@ -104,7 +114,9 @@ class Decider:
             track.said, track.replaces = track.key, False
         return None if repeat else Utterance(Block(tuple(lines)), tracks)
 
-    def decide(self, now: float, size: tuple[int, int], hurry: bool = False, everything: bool = False) -> list[Utterance]:
+    def decide(
+        self, now: float, size: tuple[int, int], hurry: bool = False, everything: bool = False
+    ) -> list[Utterance]:
         """What is ready to be said. `everything` includes text that was said, or is cut off."""
         self.cut, ready, waiting = "", [], False
         if not everything and all(track.said is not None for track in self.tracker.tracks):
@@ -112,15 +124,19 @@ class Decider:
             return []
         hurry |= self._waiting_since is not None and now - self._waiting_since >= PATIENCE
         for block, owners in self.blocks(size):
-            unsaid = [track for word in block.words if (track := owners[id(word)]).said is None]
+            tracks = [owners[id(word)] for word in block.words]
+            unsaid = [track for track in tracks if track.said is None]
+            settled = all(t.settled for t in unsaid) and not any(t.disputed for t in tracks)
             cut = next((track.cut for track in unsaid if track.cut), "")
             if cut and not everything:
                 self.cut = self.cut or cut
-            elif not (hurry or everything) and (waiting or not all(t.settled for t in unsaid)):
+            elif not (hurry or everything) and (waiting or not settled):
                 waiting |= any(track.confidence >= LEAST for track in unsaid)
             elif utterance := self._news(block, owners, everything):
                 ready.append(utterance)
-        self._waiting_since = (now if self._waiting_since is None else self._waiting_since) if waiting else None
+        self._waiting_since = (
+            (now if self._waiting_since is None else self._waiting_since) if waiting else None
+        )
         return ready
 
 

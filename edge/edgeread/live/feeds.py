@@ -54,7 +54,9 @@ class Camera:
 
     live = True
 
-    def __init__(self, open_frames: Callable[[], Frames], stall_seconds: float, paced: bool = False) -> None:
+    def __init__(
+        self, open_frames: Callable[[], Frames], stall_seconds: float, paced: bool = False
+    ) -> None:
         self._open, self._stall_seconds, self._paced = open_frames, stall_seconds, paced
         self._start = self._heard = time.monotonic()
         self._newest: deque[Frame | DeviceError] = deque(maxlen=1)
@@ -121,5 +123,7 @@ def feed_for(settings: CameraSettings, realtime: bool) -> Feed:
         return Camera(partial(capture, settings), settings.stall_seconds)
     if not path.exists():
         raise InputError(f"{source}: No such file or directory")
-    frames = partial(folder_frames, path, settings.fps) if path.is_dir() else partial(video_frames, path)
+    frames = (
+        partial(folder_frames, path, settings.fps) if path.is_dir() else partial(video_frames, path)
+    )
     return Camera(frames, settings.stall_seconds, paced=True) if realtime else Recording(frames())

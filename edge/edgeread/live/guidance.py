@@ -19,7 +19,9 @@ def diagnose(findings: Findings, glimpse: Glimpse, something_read: bool) -> str:
     words, lines = findings.words, findings.lines
     sure = words.bands[:, bands.SCORE] > 0.7
     covered = np.bincount(words.lines[sure], bands.lengths(words.bands[sure]), len(lines))
-    failed = lines[(covered < 0.5 * bands.lengths(lines)) & (bands.lengths(lines) > 2 * bands.heights(lines))]
+    failed = lines[
+        (covered < 0.5 * bands.lengths(lines)) & (bands.lengths(lines) > 2 * bands.heights(lines))
+    ]
     burnt = glimpse.pyramid[4] > 250  # at this size white print is grey, and only patches are white
     corners = (bands.corners(bands.padded(failed, 1, 0)) * glimpse.scale / 4).clip(0).astype(int)
     for (left, top), (right, bottom) in zip(corners.min(1), corners.max(1), strict=True):
@@ -43,7 +45,10 @@ class Guide:
             self._trouble, self._since, self._patience = trouble, now, REPEAT
         if not trouble or now - self._since < PERSISTENCE:
             return ""
-        if any(now - when < (self._patience if hint == trouble else PAUSE) for hint, when in self._given.items()):
+        if any(
+            now - when < (self._patience if hint == trouble else PAUSE)
+            for hint, when in self._given.items()
+        ):
             return ""
         if self._given.get(trouble, -1) >= self._since:
             self._patience *= 2

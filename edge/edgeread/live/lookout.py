@@ -10,10 +10,10 @@ from edgeread import bands
 from edgeread.arrays import Bytes, Floats, Mask
 from edgeread.live.decider import Decider, Utterance
 from edgeread.live.guidance import DARK, diagnose
-from edgeread.live.motion import Glimpse, Motion, changes, motion_between
+from edgeread.live.motion import Glimpse, Motion, changes, motion_between, refined
 from edgeread.live.sources import Frame
 from edgeread.live.tracker import Tracker
-from edgeread.pipeline import Pipeline
+from edgeread.pipeline import Findings, Pipeline
 from edgeread.scene import Scene
 from edgeread.scouts import Always
 from edgeread.settings import Region
@@ -29,10 +29,14 @@ SIDES = ("left", "top", "right", "bottom")
 
 
 class Lookout:
-    def __init__(self, pipeline: Pipeline, region: Region | None, forget_seconds: float, ids: Iterator[int]) -> None:
+    def __init__(
+        self, pipeline: Pipeline, region: Region | None, forget_seconds: float, ids: Iterator[int]
+    ) -> None:
         characters = region.characters if region else None
         self.region = region
-        self.pipeline = replace(pipeline, expected=pipeline.expected._replace(characters=characters))
+        self.pipeline = replace(
+            pipeline, expected=pipeline.expected._replace(characters=characters)
+        )
         self.tracker = Tracker(ids)
         self.decider = Decider(self.tracker, forget_seconds)
         self.readings = 0
@@ -55,7 +59,10 @@ class Lookout:
     def _window(self, pixels: Bytes) -> tuple[slice, slice]:
         left, top, right, bottom = self.region.box if self.region else (0, 0, 1, 1)
         height, width = pixels.shape[:2]
-        return np.s_[int(top * height) : math.ceil(bottom * height), int(left * width) : math.ceil(right * width)]
+        return np.s_[
+            int(top * height) : math.ceil(bottom * height),
+            int(left * width) : math.ceil(right * width),
+        ]
 
     def _follow(self, glimpse: Glimpse, now: float) -> None:
         """Carry the tracks along with the camera, and judge whether this frame is smeared."""
@@ -71,7 +78,9 @@ class Lookout:
             self.decider.lose_place()
             self._since_read, self._best_sharpness = None, 0.0
         fast = motion is None or motion.travel(glimpse.shape) > FAST * elapsed
-        self._best_sharpness = max(glimpse.sharpness * (not fast), self._best_sharpness * 0.4**elapsed)
+        self._best_sharpness = max(
+            glimpse.sharpness * (not fast), self._best_sharpness * 0.4**elapsed
+        )
         self._smeared = fast or glimpse.sharpness < 0.7 * self._best_sharpness
         self._last, self._moved_time = glimpse, now
 
@@ -79,6 +88,8 @@ class Lookout:
         """Where the view differs from the last one read; None if they have nothing in common."""
         if self._read is None or self._last is None or self._since_read is None:
             return None
+        if self._read is not self._last:  # small errors add up from frame to frame
+            self._since_read = refined(self._read, self._last, self._since_read)
         still = self._since_read.travel(self._last.shape) < 0.0005
         return changes(self._read, self._last, self._since_read, 0.1 if still else 0.8)
 
@@ -113,21 +124,43 @@ class Lookout:
         line, word = line[inside], word[inside]
         corners = (bands.corners(rows) * self._last.scale).clip(0).astype(int)
         restless = [
-            track.said is None or track.disputed or is_number(track.key) or bool(changed[y0 : y1 + 1, x0 : x1 + 1].any())
-            for track, (x0, y0), (x1, y1) in zip(tracks, corners.min(1), corners.max(1), strict=True)
+            track.said is None
+            or track.disputed
+            or is_number(track.key)
+            or np.count_nonzero(changed[y0 : y1 + 1, x0 : x1 + 1]) > 0.004 * (y1 - y0) * (x1 - x0)
+            for track, (x0, y0), (x1, y1) in zip(
+                tracks, corners.min(1), corners.max(1), strict=True
+            )
         ]
-        covered = np.bincount(line, (bands.lengths(rows) + 0.6 * bands.heights(rows))[word], len(lines))
-        known = (covered >= bands.lengths(lines)) & ~np.bincount(line, np.array(restless, bool)[word], len(lines)).astype(bool)
+        covered = np.bincount(
+            line, (bands.lengths(rows) + 0.6 * bands.heights(rows))[word], len(lines)
+        )
+        known = (covered >= bands.lengths(lines)) & ~np.bincount(
+            line, np.array(restless, bool)[word], len(lines)
+        ).astype(bool)
         unread[word[known[line]]] = True
         return known
 
-    def _cuts(self, words: Floats) -> list[str]:
-        """The edge of the frame that each word touches. A region's edges are the user's own choice."""
+    def _cuts(self, findings: Findings) -> list[str]:
+        """The side on which each word is incomplete: it, its line or the next line meets the edge."""
+        words, lines = findings.words.bands, findings.lines
+        sides, line_sides = self._edges(words), self._edges(lines)
+        line, word = bands.near(lines, bands.centres(words), 2)
+        like = np.abs(np.log(bands.heights(lines)[line] / bands.heights(words)[word])) < 0.5
+        for near_line, index in zip(line[like].tolist(), word[like].tolist(), strict=True):
+            sides[index] = sides[index] or line_sides[near_line]
+        return sides
+
+    def _edges(self, words: Floats) -> list[str]:
+        """The edge of the frame that each band touches. A region's edges are the user's own choice."""
         corners = bands.corners(words)
         room = np.concatenate([corners.min(1), self._size - corners.max(1)], 1)
         across = np.abs(np.tile(bands.directions(words), 2))  # words are lost sooner at their ends
         room = room / bands.heights(words)[:, None] - EDGE * (0.2 + 0.8 * across)
-        return [SIDES[side] if least < 0 and not self.region else "" for side, least in zip(room.argmin(1), room.min(1), strict=True)]
+        return [
+            SIDES[side] if least < 0 and not self.region else ""
+            for side, least in zip(room.argmin(1), room.min(1), strict=True)
+        ]
 
     def _take_reading(self, frame: Frame, window: tuple[slice, slice]) -> None:
         scene = Scene((frame.colour() if frame.colour else frame.pixels)[window])
@@ -135,10 +168,12 @@ class Lookout:
         pipeline, preset = self.pipeline, self.pipeline.preset
         if preset.variety:
             view = preset.variety[self.readings % len(preset.variety)]
-            pipeline = replace(pipeline, preset=replace(preset, scouts=[*preset.scouts, Always([view])]))
+            pipeline = replace(
+                pipeline, preset=replace(preset, scouts=[*preset.scouts, Always([view])])
+            )
         findings = pipeline.find(scene, lambda lines: self._known(lines, changed, unread))
         self._size = scene.width, scene.height
-        self.tracker.update(findings.words, self._cuts(findings.words.bands), unread, frame.time)
+        self.tracker.update(findings.words, self._cuts(findings), unread, frame.time)
         assert self._last
         read = any(track.said and not track.misses for track in self.tracker.tracks)
         self._trouble = diagnose(findings, self._last, read)
@@ -166,4 +201,6 @@ class Lookout:
         utterances = self.decider.decide(now, self._size, hurry, everything)
         if self.region is None:
             return utterances
-        return [Utterance(u.block.moved(*self._origin), u.tracks, self.region.name) for u in utterances]
+        return [
+            Utterance(u.block.moved(*self._origin), u.tracks, self.region.name) for u in utterances
+        ]

@@ -44,18 +44,26 @@ class Watcher:
         translate: Translate | None = None,
         realtime: bool = False,
     ) -> None:
-        self.settings = settings = settings or Settings(speech=replace(Settings().speech, engine="none"))
+        self.settings = settings = settings or Settings(
+            speech=replace(Settings().speech, engine="none")
+        )
         self._source, self._realtime = source or settings.camera.source, realtime
         pipeline, ids = (reader or Reader(**vars(settings.reader))).pipeline, itertools.count(1)
         self.lookouts = [
-            Lookout(pipeline, region, settings.watch.forget_seconds, ids) for region in settings.regions or [None]
+            Lookout(pipeline, region, settings.watch.forget_seconds, ids)
+            for region in settings.regions or [None]
         ]
         self.speaker = Speaker(settings.speech, speak)
         self.faults = self.speaker.faults  # other threads add theirs, to be reported as events
         translator = translate or settings.speech.translate_command
-        self._translator = Translator(translator, settings.speech.translate_seconds) if translator else None
+        self._translator = (
+            Translator(translator, settings.speech.translate_seconds) if translator else None
+        )
         self._commands: deque[str] = deque(maxlen=32)
-        self._guide, self._thermometer = Guide(), Thermometer(settings.watch.thermometer, settings.watch.hot_celsius)
+        self._guide, self._thermometer = (
+            Guide(),
+            Thermometer(settings.watch.thermometer, settings.watch.hot_celsius),
+        )
         self._continuous = settings.watch.mode == "continuous"
         self._paused = self._closed = self._hot = False
         self._camera = "starting"
@@ -85,7 +93,9 @@ class Watcher:
         return Event(kind, now, {"message": message})
 
     def _fault(self, message: str, now: float) -> Iterator[Event]:
-        self._reported = {m: when for m, when in self._reported.items() if now - when < FAULT_PERIOD}
+        self._reported = {
+            m: when for m, when in self._reported.items() if now - when < FAULT_PERIOD
+        }
         if message not in self._reported:
             self._reported[message] = now
             yield Event("error", now, {"message": message})
@@ -119,8 +129,12 @@ class Watcher:
         now = frame.time
         if live and self._thermometer.hot(now) != self._hot:
             self._hot = not self._hot
-            yield Event("status", now, {"message": "hot, slowing down" if self._hot else "cool again"})
-        resting = self._paused or not self._continuous or (self._hot and now - self._looked < HOT_PERIOD)
+            yield Event(
+                "status", now, {"message": "hot, slowing down" if self._hot else "cool again"}
+            )
+        resting = (
+            self._paused or not self._continuous or (self._hot and now - self._looked < HOT_PERIOD)
+        )
         if resting and not self._demand:
             return
         self._looked, demanded, self._demand = now, self._demand, max(self._demand - 1, 0)
@@ -171,9 +185,13 @@ class Watcher:
         with ExitStack() as stack:
             stack.callback(self.speaker.close)
             if isinstance(source, str | os.PathLike):
-                source = feed_for(replace(self.settings.camera, source=os.fspath(source)), self._realtime)
+                source = feed_for(
+                    replace(self.settings.camera, source=os.fspath(source)), self._realtime
+                )
             feed = stack.enter_context(closing(source))
-            outbox = Outbox(self.speaker, self._translator, feed.live, self.settings.watch.stale_seconds)
+            outbox = Outbox(
+                self.speaker, self._translator, feed.live, self.settings.watch.stale_seconds
+            )
             stack.callback(outbox.close)
             systemd.notify("READY=1")
             stack.callback(systemd.notify, "STOPPING=1")

@@ -48,7 +48,10 @@ class Glimpse:
     def same_as(self, other: "Glimpse") -> bool:
         if self.shape != other.shape:
             return False
-        return bool((np.maximum(self.pixels, other.pixels) - np.minimum(self.pixels, other.pixels)).max() <= NOISE)
+        return bool(
+            (np.maximum(self.pixels, other.pixels) - np.minimum(self.pixels, other.pixels)).max()
+            <= NOISE
+        )
 
 
 def _reduced(pixels: Bytes, factor: float) -> Bytes:
@@ -74,25 +77,46 @@ class Motion(NamedTuple):
         return float(np.hypot(*(self.back @ corners - corners)[:2]).max()) / math.hypot(*shape)
 
 
-def changes(earlier: Glimpse, later: Glimpse, motion: Motion, slack: float, factor: int = 1) -> Bytes:
+def changes(
+    earlier: Glimpse, later: Glimpse, motion: Motion, slack: float, factor: int = 1
+) -> Bytes:
     """A thumbnail that is 1 where the view has changed, and 2 where it is new."""
     before, after = earlier.pyramid[factor][:, :, None], later.pyramid[factor]
-    return _native.changed_pixels(before, after, motion.at(later.scale / factor), motion.gain, NOISE, slack)
+    return _native.changed_pixels(
+        before, after, motion.at(later.scale / factor), motion.gain, NOISE, slack
+    )
 
 
-def motion_between(earlier: Glimpse, later: Glimpse) -> Motion | None:
-    """Shift, zoom and turn by coarse-to-fine Lucas-Kanade; None if no such motion explains it."""
-    if earlier.shape != later.shape:
-        return None
-    motion = Motion()
-    for factor, skip, steps in LEVELS:
-        before, after, scale = earlier.pyramid[factor][:, :, None], later.pyramid[factor], later.scale / factor
+def refined(earlier: Glimpse, later: Glimpse, motion: Motion, levels: int = 1) -> Motion:
+    """Shift, zoom, turn and gain by Lucas-Kanade, over the finest so many levels."""
+    for factor, skip, steps in LEVELS[-levels:]:
+        before, after, scale = (
+            earlier.pyramid[factor][:, :, None],
+            later.pyramid[factor],
+            later.scale / factor,
+        )
         for _ in range(steps):
             system = _native.motion_equations(before, after, motion.at(scale), motion.gain, skip)
-            dx, dy, zoom, turn, gain = np.linalg.solve(system[:, :5] + _DAMPING, system[:, 5]).tolist()
-            step = np.array([[1 + zoom, -turn, dx / scale], [turn, 1 + zoom, dy / scale], [0, 0, 1]])
+            dx, dy, zoom, turn, gain = np.linalg.solve(
+                system[:, :5] + _DAMPING, system[:, 5]
+            ).tolist()
+            step = np.array(
+                [[1 + zoom, -turn, dx / scale], [turn, 1 + zoom, dy / scale], [0, 0, 1]]
+            )
             motion = Motion(motion.back @ step, motion.gain + gain)
             if math.hypot(dx, dy) < 0.1:
                 break
+    return motion
+
+
+def motion_between(earlier: Glimpse, later: Glimpse) -> Motion | None:
+    """None if no motion of the camera explains the change."""
+    if earlier.shape != later.shape:
+        return None
+    motion = refined(earlier, later, Motion(), len(LEVELS))
     plausible = motion.travel(later.shape) < 0.25 and 0.6 < motion.gain < 1.6
-    return motion if plausible and changes(earlier, later, motion, 0.7, 4).astype(bool).mean() < 0.3 else None
+    return (
+        motion
+        if plausible and changes(earlier, later, motion, 0.7, 4).astype(bool).mean() < 0.3
+        else None
+    )

@@ -19,7 +19,9 @@ STATE_LENGTH = 255  # Home Assistant refuses longer states; the attributes hold 
 class Publisher:
     """Topics come from the settings alone. Text travels inside JSON and is never retained."""
 
-    def __init__(self, settings: MqttSettings, regions: Sequence[str], report: Callable[[str], None]) -> None:
+    def __init__(
+        self, settings: MqttSettings, regions: Sequence[str], report: Callable[[str], None]
+    ) -> None:
         try:
             from paho.mqtt import client, enums
         except ImportError:
@@ -34,7 +36,9 @@ class Publisher:
         self._client.reconnect_delay_set(1, 15)
         self._client.will_set(f"{self._base}/availability", "offline", 1, retain=True)
         if settings.username:
-            password = read_text(settings.password_file).strip("\n") if settings.password_file else None
+            password = (
+                read_text(settings.password_file).strip("\n") if settings.password_file else None
+            )
             self._client.username_pw_set(settings.username, password)
         secure = settings.tls or settings.ca_file is not None
         try:
@@ -43,7 +47,9 @@ class Publisher:
         except OSError as error:
             raise SettingsError(f"{settings.ca_file}: {reason(error)}") from None
         self._client.on_connect = self._connected
-        self._client.on_connect_fail = lambda *_: self._complain("can't be reached, or isn't trusted")
+        self._client.on_connect_fail = lambda *_: self._complain(
+            "can't be reached, or isn't trusted"
+        )
         self._client.connect_async(settings.host, settings.port or (8883 if secure else 1883), 30)
         self._client.loop_start()
 
@@ -69,14 +75,19 @@ class Publisher:
                 "value_template": f"{{{{ value_json.text[:{STATE_LENGTH}] }}}}",
                 "json_attributes_topic": self._text_topic(region),
                 "availability_topic": f"{self._base}/availability",
-                "device": {"identifiers": [f"edgeread_{self._name}"], "name": f"edgeread {self._name}"},
+                "device": {
+                    "identifiers": [f"edgeread_{self._name}"],
+                    "name": f"edgeread {self._name}",
+                },
             }
             client.publish(f"homeassistant/sensor/{sensor}/config", json.dumps(config), retain=True)
         client.publish(f"{self._base}/availability", "online", retain=True)
 
     def publish(self, event: Event) -> None:
         text = event.kind == "text"
-        topic = self._text_topic(event.details.get("region")) if text else f"{self._base}/{event.kind}"
+        topic = (
+            self._text_topic(event.details.get("region")) if text else f"{self._base}/{event.kind}"
+        )
         self._client.publish(topic, json.dumps(event.to_dict()), 1)
 
     def close(self) -> None:

@@ -27,7 +27,9 @@ class Outbox:
     A recording outruns speech, so its texts are handed over at once, and none is stale.
     """
 
-    def __init__(self, speaker: Speaker, translator: Translator | None, live: bool, stale_seconds: float) -> None:
+    def __init__(
+        self, speaker: Speaker, translator: Translator | None, live: bool, stale_seconds: float
+    ) -> None:
         self.speaker, self._translator = speaker, translator
         self._live, self._stale_seconds = live, stale_seconds
         self._waiting: deque[Letter] = deque()
@@ -40,7 +42,9 @@ class Outbox:
     def post(self, utterance: Utterance, now: float) -> None:
         text = sentence([line.text for line in utterance.block.lines])
         if self._live:  # a newer value of a display replaces one that is still waiting
-            for letter in [w for w in self._waiting if set(w.utterance.tracks) <= set(utterance.tracks)]:
+            for letter in [
+                w for w in self._waiting if set(w.utterance.tracks) <= set(utterance.tracks)
+            ]:
                 self._drop(letter)
         translation = self._pool.submit(self._translator, text) if self._translator else None
         self._waiting.append(Letter(utterance, text, now, translation))
@@ -73,7 +77,9 @@ class Outbox:
             yield self._last
 
     def _due(self, letter: Letter) -> bool:
-        return (self.speaker.idle or not self._live) and (not letter.translation or letter.translation.done())
+        return (self.speaker.idle or not self._live) and (
+            not letter.translation or letter.translation.done()
+        )
 
     def again(self, now: float, spell: bool) -> Event | None:
         """Say the last text once more, or spell it."""

@@ -40,7 +40,9 @@ def _configure(camera: Any, settings: CameraSettings) -> None:
         camera.create_preview_configuration(  # which, unlike video, has full-range luma
             main={"size": size, "format": "YUV420" if sensor else "YUYV"},
             sensor=sensor,
-            controls={name: value for name, value in wanted.items() if name in camera.camera_controls},
+            controls={
+                name: value for name, value in wanted.items() if name in camera.camera_controls
+            },
         )
     )
 
@@ -87,4 +89,6 @@ def picamera_frames(settings: CameraSettings) -> Frames:
         raise DeviceError("the camera stalled; check its ribbon cable") from None
     except (RuntimeError, IndexError, OSError) as error:
         busy = "acquire" in str(error.__cause__)
-        raise DeviceError("the camera is busy" if busy else f"the camera failed: {reason(error)}") from None
+        raise DeviceError(
+            "the camera is busy" if busy else f"the camera failed: {reason(error)}"
+        ) from None

@@ -58,7 +58,9 @@ def _decoded(container: Any, name: str) -> Frames:
         stamp = -1.0 if frame.time is None else frame.time - start
         now = stamp if stamp > now else max(now + period, 0)  # stamps may be missing or restart
         colour = partial(frame.to_ndarray, format="rgb24")
-        yield Frame(now, frame.to_ndarray(format="gray"), colour).rotated(-round(frame.rotation / 90) * 90)
+        yield Frame(now, frame.to_ndarray(format="gray"), colour).rotated(
+            -round(frame.rotation / 90) * 90
+        )
 
 
 def video_frames(path: Path) -> Frames:
@@ -85,9 +87,14 @@ def folder_frames(folder: Path, fps: float) -> Frames:
 def camera_frames(settings: CameraSettings) -> Frames:
     """From a V4L2 device or a stream address, until it fails."""
     source, options = settings.source, {}
-    name = re.sub(r"//[^/]*@|\?.*", lambda found: "//" * (found[0][0] == "/"), source)  # no passwords
+    name = re.sub(
+        r"//[^/]*@|\?.*", lambda found: "//" * (found[0][0] == "/"), source
+    )  # no passwords
     if source.startswith("/dev/"):
-        options = {"format": "v4l2", "options": {"video_size": f"{settings.width}x{settings.height}"}}
+        options = {
+            "format": "v4l2",
+            "options": {"video_size": f"{settings.width}x{settings.height}"},
+        }
     timeout = (max(settings.stall_seconds, 10), settings.stall_seconds)
     with _demuxing(name, DeviceError), _av(name).open(source, timeout=timeout, **options) as stream:
         yield from _decoded(stream, name)

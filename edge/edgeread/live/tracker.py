@@ -21,7 +21,11 @@ MEMORY = 0.85  # of the votes so far that each reading keeps, so that a better v
 
 def key_of(text: str) -> str:
     """What two readings of one word must share: all of a number, but not case or punctuation."""
-    return text.lower().rstrip(".,") if is_number(text) else "".join(WORD.findall(text.lower())) or text
+    return (
+        text.lower().rstrip(".,")
+        if is_number(text)
+        else "".join(WORD.findall(text.lower())) or text
+    )
 
 
 def alike(a: str, b: str) -> bool:
@@ -62,7 +66,9 @@ class Track:
             return 0.0
         support = self.votes[self.key] / self.weight
         agreement = self.votes[self.key] / sum(self.votes.values())
-        return float(1 - (1 - support) ** (1 + 0.15 * agreement * (min(self.looks, MOST_LOOKS) - 1)))
+        return float(
+            1 - (1 - support) ** (1 + 0.15 * agreement * (min(self.looks, MOST_LOOKS) - 1))
+        )
 
     @property
     def settled(self) -> bool:
@@ -81,10 +87,11 @@ class Track:
 
     def _differs(self) -> bool:
         assert self.said is not None
-        if self.latest == self.said or self.spellings[self.latest][0] < SURE:
+        sureness = self.spellings[self.latest][0]
+        if self.latest == self.said or sureness < LEAST:
             return False
         if is_number(self.latest) and is_number(self.said):
-            return True
+            return sureness >= SURE
         part = self.latest in self.said or self.said in self.latest  # half hidden, or run together
         return not part and not alike(self.latest, self.said)
 
@@ -191,8 +198,20 @@ class Tracker:
             holds = track.said is not None and track.misses < MOST_MISSES
             return holds, track.confidence * min(track.looks, 3) / (1 + track.misses)
 
-        rank = {i: r for r, i in enumerate(sorted(range(len(self.tracks)), key=lambda i: merit(self.tracks[i])))}
-        rivals = [(a, b) for a, b, common in overlaps(self.bands, self.bands, 0.5) if a != b and common > 0.4]
-        duels = sorted(((a, b) if rank[a] > rank[b] else (b, a) for a, b in rivals), key=lambda duel: -rank[duel[0]])
+        rank = {
+            i: r
+            for r, i in enumerate(
+                sorted(range(len(self.tracks)), key=lambda i: merit(self.tracks[i]))
+            )
+        }
+        rivals = [
+            (a, b)
+            for a, b, common in overlaps(self.bands, self.bands, 0.5)
+            if a != b and common > 0.4
+        ]
+        duels = sorted(
+            ((a, b) if rank[a] > rank[b] else (b, a) for a, b in rivals),
+            key=lambda duel: -rank[duel[0]],
+        )
         sides = np.array(duels, np.int64).reshape(-1, 2).T.copy()
         return np.flatnonzero(_native.survivors(sides[0], sides[1], len(self.tracks)))

@@ -11,8 +11,12 @@ from edgeread.model import Model
 
 INPUTS = ("chain-codes-200",)
 NEIGHBOURS = 11  # the paper's K
-BLUR = 3.2  # of the 35-pixel bitmaps; the paper's 1.1 followed by its subsampling spreads about as far
-_SPREAD = np.exp(-((np.arange(36)[:, None] - np.arange(3.5, 35, 7)) ** 2) / (2 * BLUR**2)).astype("f4")
+BLUR = (
+    3.2  # of the 35-pixel bitmaps; the paper's 1.1 followed by its subsampling spreads about as far
+)
+_SPREAD = np.exp(-((np.arange(36)[:, None] - np.arange(3.5, 35, 7)) ** 2) / (2 * BLUR**2)).astype(
+    "f4"
+)
 
 
 def chain_codes(pixels: Bytes, regions: Records) -> Floats:
@@ -36,14 +40,18 @@ class Templates:
         self.model = model.require("knn", INPUTS)
         self.alphabet = model.metadata["edgeread.alphabet"]
         # For each class: its rejection distance, and its top and bottom in capital heights.
-        self.limits, self.tops, self.bottoms = np.array(json.loads(model.metadata["edgeread.classes"]), "f4").T
+        self.limits, self.tops, self.bottoms = np.array(
+            json.loads(model.metadata["edgeread.classes"]), "f4"
+        ).T
 
     def label(self, features: Floats) -> Labels:
         distances, found = self.model.run(features)
         classes, count = found.astype(np.int64), len(self.alphabet)
         closeness = 1 - distances / self.limits[classes]
         keys = (np.arange(len(features))[:, None] * count + classes)[closeness >= 0]
-        votes = (distances[:, :1] + 1e-3) / (distances + 1e-3) / NEIGHBOURS  # no 0/0 on an exact match
+        votes = (
+            (distances[:, :1] + 1e-3) / (distances + 1e-3) / NEIGHBOURS
+        )  # no 0/0 on an exact match
         keys, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
         confidences = np.bincount(inverse, votes[closeness >= 0])
         return Labels(keys // count, keys % count, confidences, closeness[closeness >= 0][firsts])

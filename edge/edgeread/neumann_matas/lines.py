@@ -33,7 +33,9 @@ class Clustering:
         first, second = first[scores >= self.least_triplet], second[scores >= self.least_triplet]
         members = np.stack([pairs.left[first], pairs.right[first], pairs.right[second]], 1).ravel()
         triplets = np.arange(len(first)).repeat(3)
-        labels = _native.cluster_triplets(letters.boxes, members, *_sharing(triplets, members), self.limit)
+        labels = _native.cluster_triplets(
+            letters.boxes, members, *_sharing(triplets, members), self.limit
+        )
         lines, members = np.unique(np.stack([labels[triplets], members]), axis=1)
         # The vote: lines are numbered from the longest, and each removes those it shares a letter with.
         lines = (-np.bincount(lines)).argsort(kind="stable").argsort()[lines]

@@ -55,6 +55,14 @@ def _weighted_median(values: Floats, weights: Floats) -> float:
     return float(values[order][weights[order].cumsum().searchsorted(weights.sum() / 2)])
 
 
+def _capital_height(implied: Floats, trust: Floats, regions: Indices) -> float:
+    """The height that most regions agree on, each under its best label: an o may be an O."""
+    sizes = np.quantile(implied, np.linspace(0.1, 0.9, 12))
+    fits = np.sqrt(trust) * np.exp(-((np.log(implied / sizes[:, None]) / 0.12) ** 2))
+    support = np.maximum.reduceat(fits, np.flatnonzero(np.diff(regions, prepend=-1)), 1).sum(1)
+    return float(np.average(implied, weights=fits[support.argmax()] + 1e-12))
+
+
 def _strongest(labels: Labels) -> Indices:
     """The row of each region's best label."""
     order = np.lexsort((-labels.confidences, labels.regions))
@@ -83,15 +91,21 @@ class SequenceRecognizer:
         self._symbols = np.array([symbol(c) if c.isalpha() else 0 for c in alphabet])
         kinds = np.array([c.islower() + 2 * c.isdigit() for c in alphabet])
         # Log odds of a capital, a small letter or a digit (columns) after each of them (rows).
-        self._changes = np.array([[0, -1.5, -5], [-6, 0, -6], [-4, -4, 0]], "f4")[kinds[:, None], kinds]
+        self._changes = np.array([[0, -1.5, -5], [-6, 0, -6], [-4, -4, 0]], "f4")[
+            kinds[:, None], kinds
+        ]
 
     def transitions(self, prior: Prior) -> Floats:
         """The paper's lambda for each label after each: the prior's trigrams, less one letter of context."""
         scores = prior.trigrams.reshape((SYMBOLS,) * 3)[1:27] / TRIGRAM_WEIGHT
         pairs = np.log(np.exp(scores).mean(0))[self._symbols[:, None], self._symbols]
-        return np.asarray(pairs * (np.outer(self._symbols, self._symbols) > 0) + self._changes, np.float32)
+        return np.asarray(
+            pairs * (np.outer(self._symbols, self._symbols) > 0) + self._changes, np.float32
+        )
 
-    def _graph(self, strip: Bytes, regions: Records, inside: Indices, chosen: Indices) -> Graph | None:
+    def _graph(
+        self, strip: Bytes, regions: Records, inside: Indices, chosen: Indices
+    ) -> Graph | None:
         labels = self.templates.label(chain_codes(strip, regions[chosen]))
         if not len(labels.regions):
             return None
@@ -102,10 +116,16 @@ class SequenceRecognizer:
         leaders = order[np.flatnonzero(np.diff(runs[order], prepend=-1))]
         rows = np.flatnonzero(np.isin(labels.regions, labels.regions[best[leaders]]))
         members, classes, confidences, closeness = (column[rows] for column in labels)
-        boxes, intervals = boxes_of(regions[chosen[members]]), intervals[labels.regions[best].searchsorted(members)]
+        boxes, intervals = (
+            boxes_of(regions[chosen[members]]),
+            intervals[labels.regions[best].searchsorted(members)],
+        )
         tops, bottoms = self.templates.tops[classes], self.templates.bottoms[classes]
-        trust = confidences * closeness**2 * np.diff(intervals)[:, 0] * (boxes[:, 2] - boxes[:, 0]) + 1e-9
-        size = _weighted_median((boxes[:, 3] - boxes[:, 1]) / (bottoms - tops), trust)
+        trust = (
+            confidences * closeness**2 * np.diff(intervals)[:, 0] * (boxes[:, 2] - boxes[:, 0])
+            + 1e-9
+        )
+        size = _capital_height((boxes[:, 3] - boxes[:, 1]) / (bottoms - tops), trust, members)
         across, feet = boxes[:, 0] - strip.shape[1] / 2, boxes[:, 3] - size * bottoms
         baseline = _weighted_median(feet, trust)
         near = trust * (np.abs(feet - baseline) < 0.2 * size)
@@ -123,8 +143,13 @@ class SequenceRecognizer:
         """A graph for each polarity that has letters, and the strip's width."""
         width = max(round(ROWS * float(bands.lengths(view)[0] / bands.heights(view)[0])), 1)
         strip = scene.cut(view, ROWS, np.array([width]), standard=False)[0]
-        rows, columns = round(MARGIN * TEXT_ROWS), min(round(END_MARGIN * TEXT_ROWS), (width - 1) // 2)
-        core = strip[rows:-rows, columns : width - columns]  # a bright border must not flatten the print
+        rows, columns = (
+            round(MARGIN * TEXT_ROWS),
+            min(round(END_MARGIN * TEXT_ROWS), (width - 1) // 2),
+        )
+        core = strip[
+            rows:-rows, columns : width - columns
+        ]  # a bright border must not flatten the print
         strip = (128 + 48 * (strip - core.mean()) / (core.std() + 1)).clip(0, 255).astype(np.uint8)
         regions = _native.find_regions(strip, STEP, round(0.4 * TEXT_ROWS), 20)
         boxes = boxes_of(regions)
@@ -132,7 +157,9 @@ class SequenceRecognizer:
         gated, graphs = _native.region_features(regions, STEP + 1, 2.2)[0], []
         for light in (0, 1):
             own = inside & (regions["light"] == light)
-            if own[gated].any() and (graph := self._graph(strip, regions, np.flatnonzero(own), gated[own[gated]])):
+            if own[gated].any() and (
+                graph := self._graph(strip, regions, np.flatnonzero(own), gated[own[gated]])
+            ):
                 graphs.append(graph)
         return graphs, width
 
@@ -149,7 +176,10 @@ class SequenceRecognizer:
             for word, box in split(graph, path):
                 text = "".join(self.templates.alphabet[index] for index in graph.classes[word])
                 tokens.append(Token(text, 1, tuple(box * graph.scale / (width, ROWS, width, ROWS))))
-                context = min(expected.prior.bonus(text), 3), line[0, bands.SCORE], math.log1p(total)
+                known = (
+                    min(expected.prior.bonus(text), 3) if max(text) < "\u0250" else 3
+                )  # no list has it
+                context = known, line[0, bands.SCORE], math.log1p(total)
                 rows.append([*evidence(graph, word, text, box), *context, 1])
         return Transcript(view, tokens), np.array(rows).reshape(-1, EVIDENCE)
 
@@ -158,7 +188,10 @@ class SequenceRecognizer:
         chances = 1 / (1 + np.exp(-(rows @ self.judgement.T).clip(-50, 50)))
         least = LEAST_TEXT / (4 if (chances[:, 0] > 0.75).any() else 1)  # text keeps company
         judged = zip(transcript.tokens, chances.tolist(), strict=True)
-        return transcript._replace(tokens=[t._replace(confidence=right) for t, (text, right) in judged if text > least])
+        return transcript._replace(
+            tokens=[t._replace(confidence=right) for t, (text, right) in judged if text > least],
+            vetted=True,
+        )
 
 
 def evidence(graph: Graph, word: Indices, text: str, box: Floats) -> list[float]:
@@ -178,7 +211,9 @@ def evidence(graph: Graph, word: Indices, text: str, box: Floats) -> list[float]
     ]
 
 
-def select(graph: Graph, weights: Weights, transitions: Floats, allowed: Floats) -> tuple[Indices, float]:
+def select(
+    graph: Graph, weights: Weights, transitions: Floats, allowed: Floats
+) -> tuple[Indices, float]:
     """Dynamic programming over Eq. 19 and 20, with each node's score scaled by its width."""
     left, right, (low, high) = graph.boxes[:, 0], graph.boxes[:, 2], graph.intervals.T
     widths = np.maximum(right - left, 0.25)
@@ -209,4 +244,7 @@ def split(graph: Graph, path: Indices) -> Iterator[tuple[Indices, Floats]]:
     median = float(np.median(letters[1:, 0] - letters[:-1, 2])) if len(path) > 1 else 0
     for members in np.split(order, np.flatnonzero(gaps > max(2 * median, median + 0.16, 0.18)) + 1):
         if len(nodes := path[np.sort(members[members < len(path)])]):
-            yield nodes, np.append(boxes[members, :2].min(0) - SLACK, boxes[members, 2:].max(0) + SLACK)
+            yield (
+                nodes,
+                np.append(boxes[members, :2].min(0) - SLACK, boxes[members, 2:].max(0) + SLACK),
+            )

@@ -52,13 +52,24 @@ def play(sound: bytes, device: str | None, job: Job) -> None:
                 return
             except DeviceError as error:
                 faults.append(str(error))
-    raise DeviceError("no sound device: " + (faults[0] if faults else "install alsa-utils for aplay"))
+    raise DeviceError(
+        "no sound device: " + (faults[0] if faults else "install alsa-utils for aplay")
+    )
 
 
 class Espeak(Engine):
     def __init__(self, settings: SpeechSettings) -> None:
         voice = ["-v", settings.voice] if settings.voice else []
-        self.command = ["espeak-ng", "-b", "1", "--stdin", "--stdout", "-s", str(settings.rate), *voice]
+        self.command = [
+            "espeak-ng",
+            "-b",
+            "1",
+            "--stdin",
+            "--stdout",
+            "-s",
+            str(settings.rate),
+            *voice,
+        ]
         self.device = settings.device
 
     def say(self, text: str, job: Job) -> None:
@@ -71,7 +82,18 @@ class Dispatcher(Engine):
             raise DeviceError("speech-dispatcher takes its sound device from its own speechd.conf")
         rate = min(max(round(100 * (settings.rate / NORMAL_RATE - 1)), -100), 100)
         voice = ["-y", settings.voice] if settings.voice else []
-        self.command = ["spd-say", "-w", "-e", "-P", "text", "-N", "edgeread", "-r", str(rate), *voice]
+        self.command = [
+            "spd-say",
+            "-w",
+            "-e",
+            "-P",
+            "text",
+            "-N",
+            "edgeread",
+            "-r",
+            str(rate),
+            *voice,
+        ]
 
     def say(self, text: str, job: Job) -> None:
         # A line that starts with !-! would be run as a protocol command; the space prevents that.
@@ -88,7 +110,13 @@ class Piper(Engine):
         if not settings.voice or not Path(settings.voice).is_file():
             raise DeviceError("piper needs the path of a voice's .onnx file as the voice")
         script = str(Path(__file__).with_name("piper_voice.py"))
-        self.command = [sys.executable, "-P", script, settings.voice, str(NORMAL_RATE / settings.rate)]
+        self.command = [
+            sys.executable,
+            "-P",
+            script,
+            settings.voice,
+            str(NORMAL_RATE / settings.rate),
+        ]
         self.device = settings.device
         self._process: subprocess.Popen[bytes] | None = None
 
@@ -97,7 +125,11 @@ class Piper(Engine):
             self.close()
             pipe = subprocess.PIPE
             self._process = subprocess.Popen(
-                self.command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, start_new_session=True
+                self.command,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
             )
         process = self._process
         assert process.stdin and process.stdout

@@ -16,7 +16,9 @@ SECONDS_A_CHARACTER = 40  # divided by the rate in words a minute; digits are sa
 class Speaker:
     """Says texts in order. Faults collect in `faults`, for the caller's own thread to report."""
 
-    def __init__(self, settings: SpeechSettings, function: Callable[[str], object] | None = None) -> None:
+    def __init__(
+        self, settings: SpeechSettings, function: Callable[[str], object] | None = None
+    ) -> None:
         self._engine: Engine | None = Function(function) if function else engine_for(settings)
         self._settings = settings
         self._queue: deque[str] = deque()
@@ -70,11 +72,17 @@ class Speaker:
                     self._state.notify_all()
                     return
                 text, self._job = self._queue.popleft(), Job()
-            attempt = threading.Thread(target=self._attempt, args=(engine, text, self._job), daemon=True)
+            attempt = threading.Thread(
+                target=self._attempt, args=(engine, text, self._job), daemon=True
+            )
             attempt.start()
-            attempt.join(self._settings.hang_seconds + len(text) * SECONDS_A_CHARACTER / self._settings.rate)
+            attempt.join(
+                self._settings.hang_seconds + len(text) * SECONDS_A_CHARACTER / self._settings.rate
+            )
             if attempt.is_alive():
-                self.faults.append("the speech engine hung, and was restarted; waiting text was dropped")
+                self.faults.append(
+                    "the speech engine hung, and was restarted; waiting text was dropped"
+                )
                 self.close()
 
     def _attempt(self, engine: Engine, text: str, job: Job) -> None:

@@ -48,7 +48,9 @@ def suppress(boxes: Floats, chances: Floats) -> Indices:
     widths = boxes[:, 2] - boxes[:, 0]
     scores = widths * (chances.max(1) + 0.5 * np.sort(chances)[:, -2] + 0.1 - 0.3 * boxes[:, 4])
     clash = boxes[:, 2] - boxes[:, :1] > 0.3 * np.minimum(widths, widths[:, None])
-    return _native.best_path(scores.astype(np.float32), np.where(clash, -np.inf, 0).astype(np.float32))[0]
+    return _native.best_path(
+        scores.astype(np.float32), np.where(clash, -np.inf, 0).astype(np.float32)
+    )[0]
 
 
 def columns_of(boxes: Floats, chances: Floats) -> Floats:
@@ -57,7 +59,9 @@ def columns_of(boxes: Floats, chances: Floats) -> Floats:
     usual = float(np.median(gaps)) if len(gaps) else 0
     space = 1 / (1 + np.exp(-35 * (gaps - max(1.7 * usual, usual + 0.17)).clip(-1, 1)))
     columns = np.zeros((2 * len(boxes), chances.shape[1] + 2), np.float32)
-    columns[::2, 0] = 0.15 * (1 - chances.max(1)) ** 2  # a shape that fits no class may be no letter
+    columns[::2, 0] = (
+        0.15 * (1 - chances.max(1)) ** 2
+    )  # a shape that fits no class may be no letter
     columns[::2, 2:] = chances * (1 - columns[::2, :1])
     columns[1:-1:2, 1] = space
     columns[1::2, 0] = 1 - columns[1::2, 1]
@@ -68,6 +72,7 @@ class CharacterRecognizer:
     def __init__(self, model: Model) -> None:
         self.model = model.require("yang-characters", INPUTS)
         self.decoder = Decoder(" " + model.metadata["edgeread.alphabet"])
+        self._tall = np.array([not c.islower() for c in self.decoder.classes[2:]])
 
     def _classify(self, scene: Scene, view: Floats, boxes: Floats, width: int) -> Floats:
         """The mean response to windows on each box, with their sides shifted a little."""
@@ -76,20 +81,33 @@ class CharacterRecognizer:
         aspect = (1.5 * np.median(boxes[:, 2] - boxes[:, 0]) / TEXT_ROWS).clip(0.6, 1.5)
         squares = squares_at(view.repeat(len(along), 0), along, aspect * tall)
         squares[:, bands.HEIGHTS] *= tall
-        return np.asarray(self.model.run(windows(scene, squares))[0].reshape(len(boxes), len(SHIFTS), -1).mean(1))
+        return np.asarray(
+            self.model.run(windows(scene, squares))[0].reshape(len(boxes), len(SHIFTS), -1).mean(1)
+        )
 
     def __call__(self, scene: Scene, line: Floats, expected: Expectation) -> Transcript:
         view = bands.padded(line, END_MARGIN, GROUND_ROWS / TEXT_ROWS)
         width = max(round(ROWS * float(bands.lengths(view)[0] / bands.heights(view)[0])), 1)
-        boxes = positions(contour_boxes(binarise(scene.cut(view, ROWS, np.array([width]))[0], GROUND_ROWS)))
+        boxes = positions(
+            contour_boxes(binarise(scene.cut(view, ROWS, np.array([width]))[0], GROUND_ROWS))
+        )
         if not len(boxes):
             return Transcript(view, [])
         chances = self._classify(scene, view, boxes, width)
-        kept = suppress(boxes, chances)
+        kept, heights = suppress(boxes, chances), boxes[:, 3:4] - boxes[:, 1:2]
+        chances = chances * np.where(self._tall & (heights < 0.8 * heights[kept].max()), 0.02, 1)
+        chances /= chances.sum(1, keepdims=True)
         tokens = []
-        for text, columns, probability in self.decoder(columns_of(boxes[kept], chances[kept]), expected):
-            own = boxes[kept][columns // 2, :4] / (width, ROWS, width, ROWS)
+        for text, columns, probability in self.decoder(
+            columns_of(boxes[kept], chances[kept]), expected
+        ):
+            own = boxes[kept][np.array(columns) // 2, :4] / (width, ROWS, width, ROWS)
             left, top, right, bottom = *own[:, :2].min(0).tolist(), *own[:, 2:].max(0).tolist()
-            odds = 3 * math.log(probability + 1e-9) / math.sqrt(len(text)) + expected.prior.bonus(text) + 2.5 - 5 / len(text)
+            odds = (
+                3 * math.log(probability + 1e-9) / math.sqrt(len(text))
+                + expected.prior.bonus(text)
+                + 2.5
+                - 5 / len(text)
+            )
             tokens.append(Token(text, 1 / (1 + math.exp(-odds)), (left, top, right, bottom)))
         return Transcript(view, tokens)

@@ -25,7 +25,10 @@ def windows(scene: Scene, squares: Floats) -> Floats:
 def squares_at(views: Floats, along: Floats, aspect: Floats | float = 1) -> Floats:
     """For each view, a band of its full height that is centred at a place along it."""
     result, size = views.copy(), bands.height_at(views, along)[:, None]
-    middle, reach = bands.points(views, along, 0.5), bands.directions(views) * size / 2 * np.reshape(aspect, (-1, 1))
+    middle, reach = (
+        bands.points(views, along, 0.5),
+        bands.directions(views) * size / 2 * np.reshape(aspect, (-1, 1)),
+    )
     result[:, bands.START], result[:, bands.END] = middle - reach, middle + reach
     result[:, bands.HEIGHTS], result[:, bands.BEND] = size, 0
     return result
@@ -36,15 +39,24 @@ class MajorityVote:
     models: Path = MODELS
 
     def probability(self, pictures: Floats) -> Floats:
-        network, svm = shipped("yang-verifier", INPUTS, self.models), shipped("yang-svm", FEATURES, self.models)
+        network, svm = (
+            shipped("yang-verifier", INPUTS, self.models),
+            shipped("yang-svm", FEATURES, self.models),
+        )
         batches = (pictures[start : start + BATCH] for start in range(0, len(pictures), BATCH))
-        return np.concatenate([np.empty(0, "f4"), *(svm.probability(network.run(b)[0]) for b in batches)])
+        return np.concatenate(
+            [np.empty(0, "f4"), *(svm.probability(network.run(b)[0]) for b in batches)]
+        )
 
     def __call__(self, scene: Scene, candidates: Floats) -> Floats:
-        counts = np.ceil(1.5 * bands.lengths(candidates) / bands.heights(candidates)).astype(np.int64)
+        counts = np.ceil(1.5 * bands.lengths(candidates) / bands.heights(candidates)).astype(
+            np.int64
+        )
         owner = np.arange(len(candidates)).repeat(counts)
         along = (np.arange(len(owner)) - (counts.cumsum() - counts)[owner] + 0.5) / counts[owner]
-        chances = self.probability(windows(scene, squares_at(bands.padded(candidates, 0, MARGIN)[owner], along)))
+        chances = self.probability(
+            windows(scene, squares_at(bands.padded(candidates, 0, MARGIN)[owner], along))
+        )
         lines = candidates.copy()
         lines[:, bands.SCORE] = np.bincount(owner, chances > 0.5, len(lines)) / counts
         return across_channels(scene, lines[lines[:, bands.SCORE] > 0.5])

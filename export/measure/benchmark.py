@@ -1,0 +1,135 @@
+"""Accuracy and time of the presets beside the peers, each stage's time, and the region search."""
+
+import argparse
+import json
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from edgeread import Reader, _native, letters, presets
+from edgeread.recognizer import LineRecognizer
+from edgeread.scene import Scene
+from export.datasets import load_crops
+from export.measure import readers
+from export.measure.evaluate import decoded, evaluate
+
+# Street View Text labels only some of its words, so only recall means anything there.
+SETS = {"icdar2013": ("word F", "f"), "svt": ("word recall", "r"), "icdar2015": ("word F", "f")}
+
+
+def stage_times(folder: Path) -> dict[str, float]:
+    """Mean processor milliseconds of the default preset's stages."""
+    spent: Counter[str] = Counter()
+
+    def timed(name: str, stage: Callable[..., Any]) -> Callable[..., Any]:
+        def run(*arguments: Any) -> Any:
+            start = time.process_time_ns()
+            result = stage(*arguments)
+            spent[name] += time.process_time_ns() - start
+            return result
+
+        return run
+
+    preset = presets.default()
+    stages: dict[str, Any] = {
+        name: timed(name, getattr(preset, name))
+        for name in ("letters", "grouping", "verifier", "recognizer")
+    }
+    pipeline = Reader(
+        replace(preset, **stages, scouts=[timed("scouts", s) for s in preset.scouts])
+    ).pipeline
+    count = 0
+    for _, pixels in decoded(folder):
+        timed("read", pipeline.read)(timed("scaling", Scene)(pixels), *pixels.shape[1::-1])
+        count += 1
+    spent["layout and the rest"] = spent.pop("read") - sum(
+        spent[name] for name in (*stages, "scouts")
+    )
+    return {name: round(total / count / 1e6, 2) for name, total in spent.items()}
+
+
+def region_search(folder: Path) -> dict[str, float]:
+    """Both polarities at 640 pixels on the long side, beside OpenCV's MSER with its defaults."""
+    mser, sizes = cv2.MSER.create(), (letters.MIN_HEIGHT, letters.MIN_AREA)
+    searches: dict[str, Callable[[Any], object]] = {"OpenCV MSER": mser.detectRegions}
+    for step in (1, 8, presets.default().views[0].step):
+        searches[f"step {step}"] = lambda grey, step=step: _native.find_regions(grey, step, *sizes)  # type: ignore[misc]
+    times = []
+    for photo, _ in decoded(folder):
+        grey = photo.grey()
+        scale = 640 / max(grey.shape)
+        small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        times.append([readers.timed(search, small)[1] for search in searches.values()])
+    return dict(zip(searches, np.mean(times, 0).round(2).tolist(), strict=True))
+
+
+def cropped_words(archive: Path) -> float:
+    """Percent of crops that the recognizer alone reads right, ignoring case and punctuation."""
+    expected, recognizer = Reader().pipeline.expected, LineRecognizer(recut_height=0)
+    crops, right = load_crops(archive), 0
+    for text, pixels, _ in crops:
+        height, width = pixels.shape
+        view = np.array([[0, height / 2, width, height / 2, height, height, 0, 0.9, 0]], np.float32)
+        tokens = recognizer.read_view(Scene(pixels), view, expected).tokens
+        read = "".join(token.text for token in tokens)
+        right += [*filter(str.isalnum, read.lower())] == [*filter(str.isalnum, text.lower())]
+    return 100 * right / len(crops)
+
+
+def plot(table: dict[str, dict[str, Any]], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(11, 3.4), layout="constrained")
+    for number, (name, (title, key)) in enumerate(SETS.items(), 1):
+        axes = figure.add_subplot(
+            1,
+            len(SETS),
+            number,
+            xscale="log",
+            xlabel="processor ms a photo",
+            ylabel=title,
+            title=name,
+        )
+        for reader, results in table.items():
+            point = results[name]["ms"], results[name]["word"][key]
+            axes.plot(*point, "sC1" if reader in readers.PEERS else "oC0")
+            axes.annotate(
+                reader, point, xytext=(0, 6), textcoords="offset points", fontsize=8, ha="center"
+            )
+        axes.margins(0.15)
+    figure.savefig(path, dpi=80)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "dev", type=Path, help="it holds icdar2013, svt, icdar2015, no_text and words_iiit5k.zip"
+    )
+    parser.add_argument(
+        "--readers", nargs="+", default=["default", "tiny-640"], choices=readers.NAMES
+    )
+    parser.add_argument("--plot", type=Path, help="save accuracy against time")
+    options = parser.parse_args()
+    cv2.setNumThreads(1)
+    table: dict[str, dict[str, Any]] = {name: {} for name in options.readers}
+    reads = {name: readers.named(name) for name in options.readers}
+    for folder in (*SETS, "no_text"):
+        for name, read in reads.items():
+            table[name][folder] = evaluate(read, options.dev / folder)
+            print(name, folder, json.dumps(table[name][folder]), flush=True)
+    for folder in SETS:
+        print("stages", folder, stage_times(options.dev / folder))
+    print("region search", region_search(options.dev / "icdar2013"))
+    print("cropped words", cropped_words(options.dev / "words_iiit5k.zip"))
+    if options.plot:
+        plot(table, options.plot)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,148 @@
+"""Time and memory through each interface, on small, large and hostile inputs drawn for the purpose."""
+
+import argparse
+import os
+import string
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from edgeread import Reader, presets
+from edgeread.arrays import Bytes
+from export import demo
+
+
+def command(*arguments: str | Path, runs: int = 3) -> str:
+    """The best wall time from process start, and the peak memory, of `edgeread read`."""
+    measure = "import os,sys; print(os.wait4(os.spawnv(1, sys.executable, sys.argv[1:]), 0)[2].ru_maxrss, file=sys.stderr)"
+    times = []
+    for _ in range(runs):  # a small parent, since a child's peak starts from its parent's size
+        line = [
+            sys.executable,
+            "-Sc",
+            measure,
+            sys.executable,
+            "-m",
+            "edgeread",
+            "read",
+            *arguments,
+        ]
+        start = time.perf_counter()
+        result = subprocess.run(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+        times.append(time.perf_counter() - start)
+    return f"{min(times):.2f} s, {int(result.stderr.split()[-1]) / 1024:.0f} MB"
+
+
+def call(reader: Reader, pixels: Bytes, runs: int = 9) -> str:
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        reading = reader.read(pixels)
+        times.append(time.perf_counter() - start)
+    return f"{1000 * np.median(times):.1f} ms, {len(reading.words)} words"
+
+
+def scene(width: int, height: int) -> Bytes:
+    return np.asarray(demo.filmed(demo.street(), 0, 0).resize((width, height)))
+
+
+def dense_page(count: int) -> Bytes:
+    across = round((count / 6) ** 0.5)
+    words = np.random.default_rng(0).choice(
+        "each single word must come back from this very long page".split(),
+        (count // across, across),
+    )
+    image = Image.new("L", (72 * across + 120, 30 * len(words) + 120), 235)
+    ImageDraw.Draw(image).text(
+        (50, 50), "\n".join(map(" ".join, words)), 20, ImageFont.load_default(24), spacing=6
+    )
+    return np.asarray(image)
+
+
+def textures(height: int, width: int) -> dict[str, Bytes]:
+    ys, xs = np.ogrid[:height, :width]
+    patterns = {
+        "noise": np.random.default_rng(0).integers(0, 256, (height, width)),
+        "checkerboard 1": (ys + xs) % 2 * 255,
+        "checkerboard 12": (ys // 12 + xs // 12) % 2 * 255,
+        "grid 9": ((ys % 9 > 1) & (xs % 9 > 1)) * 255,
+        "grid 20": ((ys % 20 > 2) & (xs % 20 > 2)) * 255,
+    }
+    return {name: pattern.astype(np.uint8) for name, pattern in patterns.items()}
+
+
+def everyday(folder: Path, saved: Callable[[Bytes, str], Path]) -> None:
+    frame, rng = scene(1280, 720), np.random.default_rng(0)
+    for size in ((320, 240), (1280, 720), (1920, 1080), (4000, 3000)):
+        print(size, call(Reader(), scene(*size)), command(saved(scene(*size), "jpg")), sep=" | ")
+    for name in presets.PRESETS:
+        print(
+            name,
+            *(call(Reader(name, threads), frame) for threads in (1, 2)),
+            command(saved(frame, "jpg"), "--preset", name),
+            sep=" | ",
+        )
+    lexicon = folder / "lexicon.txt"
+    lexicon.write_text(
+        "\n".join(
+            "".join(rng.choice(list(string.ascii_lowercase), 3 + n % 9)) for n in range(90_000)
+        )
+    )
+    print(
+        "90,000-word lexicon",
+        call(Reader(lexicon=lexicon), frame),
+        command(saved(frame, "jpg"), "--lexicon", lexicon),
+        sep=" | ",
+    )
+    for turns in (1, 2):
+        print(f"turned {90 * turns}", call(Reader(), np.rot90(frame, turns)), sep=" | ")
+    print("500 words, 2 threads", call(Reader(threads=2), dense_page(500), 3), sep=" | ")
+    page = saved(dense_page(500), "png")
+    print(
+        "500 words by format",
+        *(
+            f"{f} {command(page, '--format', f, runs=1)}"
+            for f in ("text", "json", "tsv", "sentences")
+        ),
+        sep=" | ",
+    )
+    print(
+        f"1,000 files on {os.cpu_count()} cores",
+        command(*[saved(frame, "jpg")] * 1000, runs=1),
+        sep=" | ",
+    )
+
+
+def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+
+        def saved(pixels: Bytes, suffix: str) -> Path:
+            Image.fromarray(pixels).save(path := Path(folder, f"input.{suffix}"), compress_level=1)
+            return path
+
+        everyday(Path(folder), saved)
+        for inputs in (
+            textures(720, 1280) | {"page": dense_page(5000)},
+            textures(2277, 4048) | {"page": dense_page(50_000)},
+        ):
+            for name, pixels in inputs.items():
+                timing = [call(Reader(), pixels, 3)] if name != "page" else []
+                print(
+                    name,
+                    pixels.shape,
+                    *timing,
+                    command(saved(pixels, "png"), runs=1),
+                    sep=" | ",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main()
