@@ -45,7 +45,8 @@ cdef inline Spot place_in(const Band *band, float x, float y) noexcept nogil:
     cdef float dx = band.x1 - band.x0, dy = band.y1 - band.y0, length = length_of(band)
     cdef float along = ((x - band.x0) * dx + (y - band.y0) * dy) / (length * length)
     cdef float within = clamped(along, 2), drop = ((y - band.y0) * dx - (x - band.x0) * dy) / length
-    return Spot(along, (drop - 4 * within * (1 - within) * band.bend) / height_of(band, within) + 0.5)
+    drop -= 4 * within * (1 - within) * band.bend
+    return Spot(along, drop / height_of(band, within) + 0.5)
 
 
 def band_points(const float[:, ::1] rows, const float[:, ::1] places, bint inverse):
@@ -95,7 +96,8 @@ def pad_bands(const float[:, ::1] rows, float along, float across):
         for _index in range(rows.shape[0]):
             share = along * height_of(band, 0.5) / length_of(band)
             dx, dy = share * (band.x1 - band.x0), share * (band.y1 - band.y0)
-            band.x0, band.y0, band.x1, band.y1 = band.x0 - dx, band.y0 - dy, band.x1 + dx, band.y1 + dy
+            band.x0, band.y0 = band.x0 - dx, band.y0 - dy
+            band.x1, band.y1 = band.x1 + dx, band.y1 + dy
             band.height0 *= 1 + 2 * across
             band.height1 *= 1 + 2 * across
             band.bend *= min((1 + 2 * share) ** 2, 2.0)

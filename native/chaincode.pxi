@@ -1,4 +1,4 @@
-# Chain-code features of a region (Neumann and Matas, 3.3), and the best path through a line's graph.
+# Chain-code features of a region (Neumann and Matas, 3.3), and the best path along a line.
 
 cdef enum:
     SIDE = 35           # of the normalised bitmap
@@ -9,7 +9,7 @@ cdef enum:
 cdef int[16] BLOCK_DIRECTION = [-1, -1, -1, 4, -1, 2, -1, 3, -1, -1, 6, 5, 0, 1, 7, -1]
 
 
-cdef int fill_region(
+cdef void fill_region(
     const uint8_t[:, :] image, const Region *region, uint8_t *mask, Point *stack
 ) noexcept nogil:
     """Set a region's pixels in a mask of its box that has a blank pixel all round."""
@@ -30,11 +30,10 @@ cdef int fill_region(
                 mask[(y - region.top + 1) * stride + x - region.left + 1] = 1
                 stack[depth] = Point(x, y)
                 depth += 1
-    return stride
 
 
 cdef void normalise(const uint8_t *mask, int width, int height, uint8_t *bitmap) noexcept nogil:
-    """Scale a mask into SIDE pixels and a border, with its centroid in the middle and its aspect kept."""
+    """Scale a mask into SIDE pixels and a border, centred on its centroid, keeping its aspect."""
     cdef Source source = Source(mask, width, 1, 0, width, height, 1, 0, 0, 0)
     cdef double area = 0, middle_x = 0, middle_y = 0
     cdef int x, y
@@ -78,8 +77,8 @@ def chain_codes(const uint8_t[:, :] image, const Region[::1] regions, const floa
                     raise ValueError("the region is not one of this image's")
             size = (region.right - region.left + 2) * (region.bottom - region.top + 2)
             mask = <uint8_t *>memset(mask_memory.reserve(size), 0, size)
-            x = fill_region(image, region, mask, <Point *>stack_memory.reserve(size * sizeof(Point)))
-            normalise(mask, x, size // x, bitmap)
+            fill_region(image, region, mask, <Point *>stack_memory.reserve(size * sizeof(Point)))
+            normalise(mask, region.right - region.left + 2, region.bottom - region.top + 2, bitmap)
             for y in range(SIDE + 1):
                 for x in range(SIDE + 1):
                     block = bitmap + y * (SIDE + 2) + x

@@ -18,7 +18,9 @@ cdef int compare_floats(const void *a, const void *b) noexcept nogil:
     return ((<float *>a)[0] > (<float *>b)[0]) - ((<float *>a)[0] < (<float *>b)[0])
 
 
-cdef void least_median_line(Cluster *line, const Spot *feet, int count, float *residuals) noexcept nogil:
+cdef void least_median_line(
+    Cluster *line, const Spot *feet, int count, float *residuals
+) noexcept nogil:
     """Of lines through two far-apart feet, the one with the least median residual.
 
     Any two of three feet fit exactly, so a slight preference for level lines breaks such ties.

@@ -36,7 +36,9 @@ cdef float word_bonus(const Prior *prior, uint32_t word) noexcept nogil:
     return prior.bonuses[low] if low < prior.count and prior.words[low] == word else 0
 
 
-cdef inline void extend(Guess *guess, const Prior *prior, int symbol, uint32_t letter) noexcept nogil:
+cdef inline void extend(
+    Guess *guess, const Prior *prior, int symbol, uint32_t letter
+) noexcept nogil:
     if 0 < symbol < SYMBOLS:
         guess.score += prior.trigrams[guess.context * SYMBOLS + symbol]
         guess.context = guess.context % SYMBOLS * SYMBOLS + symbol
@@ -114,7 +116,7 @@ def beam_search(
     if trigrams.shape[0] != SYMBOLS ** 3 or words.shape[0] != bonuses.shape[0]:
         raise ValueError("the prior's tables have the wrong size")
     cdef Prior prior = Prior(&trigrams[0], &words[0], &bonuses[0], words.shape[0])
-    cdef int32_t[:, ::1] options = np.empty((columns, 1 + CHOICES), np.int32)  # a count, then classes
+    cdef int32_t[:, ::1] options = np.empty((columns, 1 + CHOICES), np.int32)  # a count first
     cdef Buffer memory = Buffer()
     cdef Guess *beam = <Guess *>memory.reserve((columns + 1) * BEAM * sizeof(Guess))
     cdef Guess guess

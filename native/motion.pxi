@@ -19,10 +19,10 @@ cdef inline bint warped(
 def motion_equations(
     const uint8_t[:, :, :] earlier, const uint8_t[:, ::1] later, back, float gain, int skip
 ):
-    """One Lucas-Kanade step: normal equations for shift, zoom, turn and gain, on every skip-th pixel.
+    """One Lucas-Kanade step: normal equations for shift, zoom, turn and gain.
 
-    `back` maps the later frame onto the earlier. The result is 5 x 6, with the right-hand side
-    last. Large residuals are played down, so that a hand in the view doesn't drag the estimate.
+    It uses every skip-th pixel. `back` maps the later frame onto the earlier. The result is 5 x 6,
+    with the right-hand side last. Large residuals are played down, so a hand doesn't drag it.
     """
     cdef Source before = as_source(earlier, (256, 0, 0, 0))
     cdef Warp warp = Warp(back[0], back[1], back[2], back[3], back[4], back[5])

@@ -49,7 +49,8 @@ def points_in_boxes(const float[:, ::1] boxes, const float[:, ::1] points):
             first = cell_of(boxes[index, 0], left, size, columns)
             last = cell_of(boxes[index, 2], left, size, columns)
             for row in range(
-                cell_of(boxes[index, 1], top, size, rows), cell_of(boxes[index, 3], top, size, rows) + 1
+                cell_of(boxes[index, 1], top, size, rows),
+                cell_of(boxes[index, 3], top, size, rows) + 1,
             ):
                 for place in range(starts[row * columns + first], starts[row * columns + last + 1]):
                     point = cells[1, place]

@@ -4,7 +4,9 @@ cdef struct Point:
     int32_t x
     int32_t y
 
-OUTLINE_FEATURES = ("hole_ratio", "hull_ratio", "inflexions", "sharpness", "sharpness_spread", "ink")
+OUTLINE_FEATURES = (
+    "hole_ratio", "hull_ratio", "inflexions", "sharpness", "sharpness_spread", "ink",
+)
 
 
 cdef inline int64_t turn(Point a, Point b, Point c) noexcept nogil:
@@ -118,7 +120,7 @@ cdef class Outline:
 
     cdef int inflexions(self, double tolerance) except -1 nogil:
         """Changes between convex and concave once Douglas-Peucker has removed the pixel steps."""
-        cdef int32_t *stack = <int32_t *>self.index_memory.reserve((self.count + 1) * sizeof(int32_t))
+        cdef int32_t *stack = <int32_t *>self.index_memory.reserve(4 * (<size_t>self.count + 1))
         cdef Point *kept = <Point *>self.work_memory.reserve((self.count + 1) * sizeof(Point))
         cdef int index, first = 0, depth = 1, size = 0, changes = 0
         cdef bint convex, previous = False
@@ -133,7 +135,9 @@ cdef class Outline:
                 size, depth = size + 1, depth - 1
                 first = stack[depth]
         for index in range(size + 1):
-            convex = turn(kept[index % size], kept[(index + 1) % size], kept[(index + 2) % size]) >= 0
+            convex = 0 <= turn(
+                kept[index % size], kept[(index + 1) % size], kept[(index + 2) % size]
+            )
             changes += index > 0 and convex != previous
             previous = convex
         return changes

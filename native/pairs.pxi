@@ -33,7 +33,7 @@ cdef inline float ratio(float a, float b) noexcept nogil:
 
 
 cdef tuple regions_near(const Region[::1] regions, bint beside):
-    """Pairs in which the second's centre lies in the first's box, or its left side just to the right."""
+    """Pairs with the second's centre in the first's box or, if `beside`, just right of it."""
     cdef float[:, ::1] boxes = np.empty((regions.shape[0], 4), np.float32)
     cdef float[:, ::1] points = np.empty((regions.shape[0], 2), np.float32)
     cdef const Region *r
@@ -86,7 +86,9 @@ cdef Py_ssize_t keep_nearest(
     for index in range(left.shape[0]):
         one, other = left[index], right[index]
         a, b = &regions[one], &regions[other]
-        if a.light != b.light or b.left <= a.left or b.right <= a.right or ratio(tall(a), tall(b)) < 0.42:
+        if a.light != b.light or b.left <= a.left or b.right <= a.right:
+            continue
+        if ratio(tall(a), tall(b)) < 0.42:
             continue
         start = start if count and left[count - 1] == one else count
         place = count
@@ -99,7 +101,7 @@ cdef Py_ssize_t keep_nearest(
 
 
 def letter_pairs(const Region[::1] regions, const float[:, ::1] features, const float[::1] scores):
-    """Each letter, in rising order, with its neighbours to the right, and PAIR_FEATURES for each."""
+    """Each letter, in rising order, with its neighbours to the right, and their PAIR_FEATURES."""
     if not regions.shape[0] == features.shape[0] == scores.shape[0] or features.shape[1] <= INK:
         raise ValueError("each region needs its features and a score")
     found = regions_near(regions, True)

@@ -21,7 +21,8 @@ cdef struct Region:
 REGION = np.dtype(
     [
         (name, np.int32)
-        for name in "parent light cut levels seed left top right bottom area perimeter euler".split()
+        for name in ("parent", "light", "cut", "levels", "seed", "left", "top", "right", "bottom")
+        + ("area", "perimeter", "euler")
     ]
     + [("crossings", np.int32, (3,))]
 )
@@ -77,7 +78,7 @@ cdef inline int32_t split_row(
 cdef inline void join_rows(
     const Word *above, const Word *below, int count, Run *runs, Part *parts
 ) noexcept nogil:
-    """Unite touching runs. Each touch lowers the Euler number by one and hides two sides a pixel."""
+    """Unite touching runs. Each touch lowers the Euler number, and hides two sides a pixel."""
     cdef uint64_t touches, so_far
     cdef Run *upper
     cdef Run *lower
@@ -143,7 +144,9 @@ cdef class Labelling:
             start, end = runs[index].start, runs[index + 1].start
             if runs[index].part < 0:
                 runs[index].part = self.count
-                self.parts[self.count] = Part(self.count, 0, 0, 0, start, end, y, y, start, light, -1)
+                self.parts[self.count] = Part(
+                    self.count, 0, 0, 0, start, end, y, y, start, light, -1
+                )
                 self.count += 1
             part = self.parts + runs[index].part
             part.area += end - start
@@ -183,13 +186,14 @@ cdef class Labelling:
     cdef Region describe(self, const Part *part, int cut) noexcept nogil:
         cdef Region region
         cdef Run *run
-        cdef int sample
+        cdef int sample, row
         region.parent, region.light, region.cut, region.levels = -1, part.light, cut, 0
         region.left, region.top, region.right = part.left, part.top, part.right
         region.bottom, region.seed, region.area = part.bottom, part.seed, part.area
         region.perimeter, region.euler = part.perimeter, part.euler
         for sample in range(3):
-            run = self.run_at(part.left, part.top + (part.bottom - part.top) * (2 * sample + 1) // 6)
+            row = part.top + (part.bottom - part.top) * (2 * sample + 1) // 6
+            run = self.run_at(part.left, row)
             region.crossings[sample] = 0
             while run.start < part.right:
                 region.crossings[sample] += 2 * (self.parts[run.part].root == part.root)
@@ -209,7 +213,9 @@ cdef class Tree:
     def __cinit__(self):
         self.memory = Buffer()
 
-    cdef int add(self, Labelling now, Labelling before, Part *part, int cut, int step) except -1 nogil:
+    cdef int add(
+        self, Labelling now, Labelling before, Part *part, int cut, int step
+    ) except -1 nogil:
         cdef Part *earlier = before.holder(part) if cut else NULL
         if earlier and earlier.light == part.light and earlier.area == part.area:
             part.region = earlier.region
@@ -252,7 +258,9 @@ def find_regions(const uint8_t[:, :] image, int step, int min_height=1, int min_
             now.label(padded, width, cut)
             for index in range(now.count):
                 part = now.parts + index
-                if part.root != index or part.area < min_area or part.bottom - part.top < min_height:
+                if part.root != index or part.area < min_area:
+                    continue
+                if part.bottom - part.top < min_height:
                     continue
                 if part.light:
                     light.add(now, before, part, cut, step)

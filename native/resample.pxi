@@ -53,7 +53,9 @@ cdef void place_taps(Taps *taps, int position, double factor, int size) noexcept
     taps.weight[0] = 256 - (count - 1) * taps.weight[1]
 
 
-cdef void blend_rows(const Source *source, const Taps *taps, int count, uint16_t *out) noexcept nogil:
+cdef void blend_rows(
+    const Source *source, const Taps *taps, int count, uint16_t *out
+) noexcept nogil:
     """The weighted sum of some rows, with the colours interleaved."""
     cdef Py_ssize_t x, colour, colours = 3 if source.colour else 1, size = colours * source.width
     cdef const uint8_t *row
@@ -155,8 +157,10 @@ cdef inline float interpolated(const Source *source, float x, float y) noexcept 
     return a + (c - a) * (y - top)
 
 
-cdef void sample_band(Source source, Band band, float[:, ::1] out, int first, int width) noexcept nogil:
-    """Interpolate where the strip has about the image's resolution, and average where it has less."""
+cdef void sample_band(
+    Source source, Band band, float[:, ::1] out, int first, int width
+) noexcept nogil:
+    """Interpolate where the strip has the image's resolution, and average where it has less."""
     cdef int rows = out.shape[0], column, row, i, j
     cdef float along, x, y, step_x, step_y
     cdef float factor = max(height_of(&band, 0.5) / rows, length_of(&band) / width)
@@ -204,7 +208,7 @@ def cut(
     const uint8_t[:, :, :] image, projection, const float[:, ::1] rows,
     const int64_t[::1] firsts, const int64_t[::1] widths, float[:, ::1] out, bint standard,
 ):
-    """Fill columns first to first + width of `out` with each band, standardised or as grey levels."""
+    """Fill `width` columns of `out` from `first` with each band, standardised or not."""
     cdef Source source = as_source(image, projection)
     cdef Py_ssize_t index, count = rows.shape[0]
     cdef const Band *bands = as_bands(rows)

@@ -21,7 +21,7 @@ def text_runs(
         if not previous <= firsts[view] <= columns.shape[0] - counts[view] or counts[view] < 0:
             raise ValueError("the views' columns overlap, or lie outside the outputs")
         previous = firsts[view] + counts[view]
-    found = np.empty((previous, 9), np.float32), np.empty(previous, np.int64), np.empty(previous, "u1")
+    found = np.empty((previous, 9), "f4"), np.empty(previous, "i8"), np.empty(previous, "u1")
     cdef Band *pieces = <Band *>as_bands(found[0])
     cdef int64_t[::1] runs = found[1]
     cdef uint8_t[::1] unsure = found[2]

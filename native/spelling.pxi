@@ -54,7 +54,9 @@ def nearest_words(
             length = 0
             while length < words.shape[1] and words[index, length]:
                 length += 1
-            distance = edit_distance(&word[0], word.shape[0], &words[index, 0], length, limit, &row[0])
+            distance = edit_distance(
+                &word[0], word.shape[0], &words[index, 0], length, limit, &row[0]
+            )
             if distance <= limit:
                 count, limit = count if distance == limit else 0, distance
                 found[count] = index

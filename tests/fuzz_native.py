@@ -1,4 +1,4 @@
-"""Coverage-guided fuzzing of every native function. sanitize.sh builds the extension and runs this."""
+"""Coverage-guided fuzzing of every native function. sanitize.sh builds and runs it."""
 
 import sys
 from contextlib import suppress

@@ -164,7 +164,8 @@ def test_mqtt_with_tls_a_password_and_discovery(photo, tmp_path):
     ):
         subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
     (tmp_path / "password").write_bytes(b"pa$$\r\n")
-    account = f'[mqtt]\nhost = "127.0.0.1"\nport = {port}\nname = "hall"\nusername = "me"\npassword_file = "password"\n'
+    account = f'[mqtt]\nhost = "127.0.0.1"\nport = {port}\nname = "hall"\n'
+    account += 'username = "me"\npassword_file = "password"\n'
     watch = (
         "watch",
         write_video(tmp_path / "a.mp4", [photo] * 9),

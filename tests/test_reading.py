@@ -50,7 +50,7 @@ def test_every_preset_reads_and_any_thread_count_agrees(preset):
 
 
 @pytest.mark.parametrize(
-    ("finder", "recognizer"), itertools.permutations(["default", "neumann-matas", "yang"], 2)
+    ("finder", "recognizer"), list(itertools.permutations(["default", "neumann-matas", "yang"], 2))
 )
 def test_stages_can_be_mixed(finder, recognizer):
     mixed = replace(presets.named(finder), recognizer=presets.named(recognizer).recognizer)

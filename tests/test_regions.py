@@ -120,7 +120,9 @@ def test_inflexions_count_changes_between_convex_and_concave(rows, inflexions):
     image = np.pad(np.kron(shape, np.full((10, 10), 200)), 2).astype(np.uint8)
     regions = _native.find_regions(image, 128)
     letter = regions[regions["area"] == shape.sum() * 100]
-    features = dict(zip(_native.OUTLINE_FEATURES, _native.outline_features(image, letter)[0]))  # noqa: B905
+    features = dict(
+        zip(_native.OUTLINE_FEATURES, _native.outline_features(image, letter)[0], strict=True)
+    )
     assert features["inflexions"] == inflexions
     assert (features["sharpness"], features["ink"]) == (200, 55)
 

@@ -99,7 +99,7 @@ def test_a_missing_sound_device_or_voice_is_an_error(tmp_path, monkeypatch):
 
 
 def test_a_hung_or_dead_engine_is_reported_and_the_next_text_is_said(tmp_path):
-    command = f"read text; case $text in h) sleep 600;; d) kill -9 $$;; esac; echo $text >> {tmp_path}/said"
+    command = f"read t; case $t in h) sleep 600;; d) kill -9 $$;; esac; echo $t >> {tmp_path}/said"
     with closing(Speaker(SpeechSettings(command=command, hang_seconds=1))) as speaker:
         for text in "hdx":
             speaker.say(text)

@@ -21,8 +21,21 @@ if TYPE_CHECKING:
     from edgeread.settings import Settings
 
 __all__ = [
-    *("Block", "Event", "Lexicon", "Line", "Reader", "Reading", "Settings", "Watcher", "Word"),
-    *("DeviceError", "EdgereadError", "InputError", "ModelError", "SettingsError", "TooLargeError"),
+    "Block",
+    "DeviceError",
+    "EdgereadError",
+    "Event",
+    "InputError",
+    "Lexicon",
+    "Line",
+    "ModelError",
+    "Reader",
+    "Reading",
+    "Settings",
+    "SettingsError",
+    "TooLargeError",
+    "Watcher",
+    "Word",
 ]
 
 # Imported on first use, so that `edgeread control stop` needn't wait for ONNX Runtime.

@@ -68,7 +68,7 @@ def points(bands: Floats, along: Floats | float, down: Floats | float) -> Floats
 
 
 def locate(bands: Floats, where: Floats) -> Floats:
-    """`along` and `down` of a point in each band: the inverse of `points`, straight past the ends."""
+    """`along` and `down` of a point in each band: the inverse of `points`."""
     return _native.band_points(bands, np.ascontiguousarray(where, np.float32), True).T
 
 
@@ -89,7 +89,7 @@ def diced(bands: Floats, count: int) -> Floats:
 
 
 def near(bands: Floats, where: Floats, reach: float) -> tuple[Indices, Indices]:
-    """Pairs (band, point) for each point within `reach` heights of the box round a band's middle."""
+    """Pairs (band, point) with the point within `reach` heights of the box round the middle."""
     return _native.points_in_boxes(
         _native.band_boxes(bands, reach), np.ascontiguousarray(where, "f4")
     )

@@ -34,8 +34,8 @@ class Decoder:
         self._gaps = np.flatnonzero([not c.strip() for c in self.classes])
 
     def _restricted(self, chances: Floats, characters: str) -> Floats:
-        """Forbidden classes are removed without renormalising, so a forced reading stays unlikely."""
-        return chances * np.array([c in characters or not c.strip() for c in self.classes], "f4")
+        """Other classes are removed without renormalising, so a forced reading stays unlikely."""
+        return np.where([c in characters or not c.strip() for c in self.classes], chances, 0)
 
     def __call__(self, chances: Floats, expected: Expectation) -> Iterator[Spelling]:
         if expected.characters is not None:
@@ -55,7 +55,7 @@ class Decoder:
                 columns.append(column)
 
     def _in_one_case(self, chances: Floats, path: list[int], columns: list[int]) -> list[int]:
-        """A word's classes. After its first letter, a stray case that isn't certain follows the rest."""
+        """A word's classes. After the first letter, an uncertain case follows the rest."""
         codes = [path[column] for column in columns]
         cases = [self.classes[code].isupper() - self.classes[code].islower() for code in codes]
         usual = sum(cases[1:]) or cases[0]

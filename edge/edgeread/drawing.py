@@ -102,7 +102,8 @@ def stages(
         ImageDraw.Draw(picture).line(corners + corners[:2], ORANGE, 2)
         _label(
             ImageDraw.Draw(picture),
-            *corners[2:4],
+            corners[2],
+            corners[3],
             f"block {number}",
             max(picture.size) / 50 + 6,
             ORANGE,

@@ -36,7 +36,7 @@ class Pairs(NamedTuple):
 
 
 def chained(letters: Letters, left: Indices, right: Indices) -> tuple[Floats, Indices]:
-    """A band through each chain of linked letters, and the letters' labels. Links come best first."""
+    """A band through each chain of linked letters, and their labels. Links come best first."""
     count = len(letters.scores)
     taken = _native.best_links(left, right, count)
     labels = _native.groups(left[taken], right[taken], count)

@@ -35,7 +35,7 @@ class Page(NamedTuple):
 
 
 class _OwnLimit:
-    """Suspends Pillow's process-wide limit, which is below a phone's photos, while any thread decodes."""
+    """Suspends Pillow's process-wide limit, too low for phones, while any thread decodes."""
 
     _lock, _users = threading.Lock(), 0
     _saved: int | None = None

@@ -1,4 +1,4 @@
-"""Words to lines, blocks and reading order. All is worked out in a frame where the text is level."""
+"""Words to lines, blocks and reading order, worked out in a frame where the text is level."""
 
 import math
 import re

@@ -78,7 +78,7 @@ def peaks(
 
 def svm_rows(letters: Letters) -> Floats:
     """Every feature is a count or a ratio, which an RBF kernel compares best as a logarithm."""
-    return np.log(letters.features + np.float32(0.1))
+    return np.asarray(np.log(letters.features + np.float32(0.1)))
 
 
 def distinct(letters: Letters) -> Letters:

@@ -43,7 +43,7 @@ class PaddleRecognizer:
         output = model.run(np.zeros((1, 3, self.rows, 64), np.float32))[0]
         if output.ndim != 3 or not 1 <= output.shape[2] - len(alphabet) <= 2:
             raise ModelError(
-                f"{model.path}: its {output.shape[-1]} classes don't fit a dictionary of {len(alphabet)}"
+                f"{model.path}: its {output.shape[-1]} classes don't fit {len(alphabet)} entries"
             )
         self.decoder = Decoder([*alphabet, " "][: output.shape[2] - 1])
 

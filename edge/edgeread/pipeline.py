@@ -94,7 +94,7 @@ class Pipeline:
 
     def find(self, scene: Scene, known: Callable[[Floats], Mask] | None = None) -> Findings:
         """The words of a scene. Lines that `known` marks are not read."""
-        lines, views, transcripts = bands.empty(), list(self.preset.views), []
+        lines, views, transcripts = bands.empty(), list(self.preset.views), list[Transcript]()
 
         def search(wanted: Sequence[View]) -> tuple[Sighting, Findings]:
             nonlocal lines

@@ -56,7 +56,7 @@ def neumann_matas(
     angles: Sequence[float] = (0,),
     verified: bool = True,
 ) -> Preset:
-    """`channels` may also hold "red", "green" and "blue"; `angles=ROTATED` is the paper's rotated mode.
+    """`channels` may also hold "red", "green" and "blue"; `angles=ROTATED` is the rotated mode.
 
     Unless `verified` is off, the default's CNN judges the lines. The paper has no such step, and
     without it bricks and railings are read as letters.
@@ -67,9 +67,9 @@ def neumann_matas(
         View(channel, zoom, angle, step=6)
         for angle in angles
         for channel in channels
-        for zoom in ((1.6, 0.8, 0.4) if channel == "intensity" else (1, 0.5))
+        for zoom in ((1.8, 0.9, 0.45) if channel == "intensity" else (1.15, 0.57))
     ]
-    verifier = Verifier() if verified else across_channels
+    verifier = Verifier(least_lone=2) if verified else across_channels
     knn = recognizer_from(MODELS / "knn.onnx")
     return Preset(views, Cascade(least=0.2, accept=0.25), Clustering(), verifier, knn)
 
@@ -79,7 +79,13 @@ def yang() -> Preset:
     from edgeread.yang.windows import MajorityVote
 
     recognizer = recognizer_from(MODELS / "yang-characters.onnx")
-    return Preset([View(zoom=1.2, step=6)], Mser(), PairHeuristics(), MajorityVote(), recognizer)
+    return Preset(
+        [View(zoom=1.35, step=6), View(zoom=0.6, step=6)],
+        Mser(),
+        PairHeuristics(),
+        MajorityVote(),
+        recognizer,
+    )
 
 
 PRESETS: dict[str, Callable[[], Preset]] = {

@@ -47,10 +47,15 @@ class Reader:
         if threads > 1:
             self.pipeline = replace(self.pipeline, map=ThreadPoolExecutor(threads).map)
         self.pipeline = self._expecting(lexicon, None)
-        options = {"language": language, "strict": strict, "recognizer": path}
         self._rebuild = partial(
-            type(self), preset, threads, lexicon=self.pipeline.lexicon, **options
-        )  # type: ignore[arg-type]
+            type(self),
+            preset,
+            threads,
+            language=language,
+            lexicon=self.pipeline.lexicon,
+            strict=strict,
+            recognizer=path,
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._rebuild, ()

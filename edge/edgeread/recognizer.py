@@ -53,7 +53,7 @@ def merit(transcript: Transcript) -> float:
 
 
 def recut(first: Transcript, margin: float, pitch: float) -> tuple[Floats, float]:
-    """A view fitted to the words that a first reading saw, and the stretch that suits their letters."""
+    """A view fitted to the words of a first reading, and the stretch that suits their letters."""
     words = placed([first]).bands
     fitted = _native.fit_bands(words, np.zeros(len(words), np.int64), 0.5)
     fitted[:, bands.SCORE] = first.view[:, bands.SCORE]

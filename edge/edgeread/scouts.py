@@ -60,11 +60,11 @@ def busiest_tiles(scene: Scene, count: int) -> Bytes:
 
 @dataclass(frozen=True)
 class Detail:
-    """A finer level, where print is barely high enough for the first, or a large photo's tiles show some."""
+    """A finer level, where very small print was read, or shows in a large photo's tiles."""
 
-    letters: Cascade = Cascade()  # noqa: RUF009 (these are frozen)
-    grouping: Chains = Chains()  # noqa: RUF009
-    verifier: Verifier = Verifier(least_line=0.9)  # noqa: RUF009
+    letters: Cascade = Cascade()
+    grouping: Chains = Chains()
+    verifier: Verifier = Verifier(least_line=0.9)
 
     def _probe(self, scene: Scene) -> Floats:
         """The heights of the lines in a few tiles."""
@@ -102,7 +102,7 @@ def _unread(first: Sighting, findings: Findings) -> Letters:
 
 
 def slanted_pairs(letters: Letters) -> Floats:
-    """A band through each letter and its nearest like neighbour, where that is steep. Best first."""
+    """A band through each letter and its nearest like neighbour, if steep. Best first."""
     centres, size = letters.centres, letters.sizes.max(1)
     ink, contrast = letters.feature("ink"), letters.feature("sharpness")
     reach = 1.4 * size[:, None]
@@ -131,7 +131,7 @@ def slanted_pairs(letters: Letters) -> Floats:
 class Turn:
     """A turned view, where the verifier finds steep lines through letters that were not read."""
 
-    verifier: Verifier = Verifier(least_line=0.88, reaches=(1.5, 2.0))  # noqa: RUF009 (it is frozen)
+    verifier: Verifier = Verifier(least_line=0.88, reaches=(1.5, 2.0))
     tries: int = 6
 
     def __call__(self, scene: Scene, first: Sighting, findings: Findings) -> list[View]:

@@ -81,7 +81,7 @@ class Verifier:
         return _native.text_runs(views, firsts, widths // STRIDE, columns, *limits)
 
     def _lone(self, candidates: Floats, lines: Floats) -> Floats:
-        """Clear single letters outside all lines. Among clutter, the recognizer judges them better."""
+        """Clear single letters outside all lines. The recognizer judges those better."""
         size = candidates[:, 4]
         lone = candidates[
             (candidates[:, bands.SCORE] >= self.least_lone)

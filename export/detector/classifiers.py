@@ -25,7 +25,7 @@ REGIONS_A_WORD = {"stage1": 40, "stage2": 8}
 
 
 def by_word(features: Floats, words: Indices, total: float) -> Rows:
-    """Every word weighs the same: a faint word's one region matters more than a bold word's fifty."""
+    """Every word weighs the same: a faint word's one region as much as a bold word's fifty."""
     features, words = features[words != UNKNOWN], words[words != UNKNOWN]
     share = total / np.bincount(words + 1)[words + 1]
     return features, np.where(words >= 0, share.clip(max=5), -1)
@@ -75,11 +75,17 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    "stage1": Recipe(_native.REGION_FEATURES, stage1_rows, lambda s: onnx_forms.adaboost(16, 4, s), 120_000, 0.3),
+    "stage1": Recipe(
+        _native.REGION_FEATURES, stage1_rows, lambda s: onnx_forms.adaboost(16, 4, s), 120_000, 0.3
+    ),
     "stage2": Recipe(letters.STAGE2_FEATURES, stage2_rows, _svm, 3000, 0.3),
-    "pair": Recipe(_native.PAIR_FEATURES, pair_rows, lambda s: onnx_forms.adaboost(20, 4, s), 40_000),
-    "triplet": Recipe(_native.TRIPLET_FEATURES, triplet_rows, lambda s: onnx_forms.adaboost(16, 3, s), 40_000),
-}  # fmt: skip
+    "pair": Recipe(
+        _native.PAIR_FEATURES, pair_rows, lambda s: onnx_forms.adaboost(20, 4, s), 40_000
+    ),
+    "triplet": Recipe(
+        _native.TRIPLET_FEATURES, triplet_rows, lambda s: onnx_forms.adaboost(16, 3, s), 40_000
+    ),
+}
 
 
 def gather(recipe: Recipe, samples: Iterable[Sample], models: Path) -> Rows:

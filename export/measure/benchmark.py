@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -56,10 +57,15 @@ def stage_times(folder: Path) -> dict[str, float]:
 
 def region_search(folder: Path) -> dict[str, float]:
     """Both polarities at 640 pixels on the long side, beside OpenCV's MSER with its defaults."""
-    mser, sizes = cv2.MSER.create(), (letters.MIN_HEIGHT, letters.MIN_AREA)
+    mser = cv2.MSER.create()
     searches: dict[str, Callable[[Any], object]] = {"OpenCV MSER": mser.detectRegions}
     for step in (1, 8, presets.default().views[0].step):
-        searches[f"step {step}"] = lambda grey, step=step: _native.find_regions(grey, step, *sizes)  # type: ignore[misc]
+        searches[f"step {step}"] = partial(
+            _native.find_regions,
+            step=step,
+            min_height=letters.MIN_HEIGHT,
+            min_area=letters.MIN_AREA,
+        )
     times = []
     for photo, _ in decoded(folder):
         grey = photo.grey()

@@ -1,4 +1,4 @@
-"""The daemon over many frames with faults injected, and how fast stop silences each speech engine."""
+"""The daemon over many frames with faults injected, and how fast stop silences speech."""
 
 import argparse
 import os
@@ -25,7 +25,7 @@ UNRELIABLE = "read text; case $text in *77) sleep 99;; *3) kill -9 $$;; esac"
 
 
 class Hurried(Camera):
-    """The real camera thread, on a clock that moves a fifteenth of a second for each frame taken."""
+    """The real camera thread, on a clock that moves a fifteenth of a second a frame."""
 
     def __init__(self, count: int) -> None:
         self.count, self.frames, self.stalls, self.longest_turn = count, 0, 0, 0.0
@@ -113,9 +113,9 @@ def main() -> None:
         os.environ |= services.audio_environment(Path(name))
         with services.sound_system(Path(name)) as room:
             voices: dict[EngineName, str | None] = {"espeak-ng": None, "speech-dispatcher": None}
-            for engine, voice in (
-                voices | ({"piper": options.voice} if options.voice else {})
-            ).items():
+            if options.voice:
+                voices["piper"] = options.voice
+            for engine, voice in voices.items():
                 print(
                     engine, "falls silent within", stop_delay(room, engine, voice), "ms", flush=True
                 )

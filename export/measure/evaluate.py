@@ -36,7 +36,7 @@ def outcome(read: readers.Read, pixels: Bytes, labels: list[Label]) -> Outcome:
 
 
 def calibration(outcomes: list[Outcome]) -> dict[str, float]:
-    """Of the words given 0.9 or more, the percentage that is right; of the right ones, that given it."""
+    """Percentages: of the words given 0.9 or more, the right; of the right, those given it."""
     right, wrong = (
         np.array(
             [o.reading.words[i].confidence >= 0.9 for o in outcomes for i in pick(o.comparison)],

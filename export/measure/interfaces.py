@@ -1,4 +1,4 @@
-"""Time and memory through each interface, on small, large and hostile inputs drawn for the purpose."""
+"""Time and memory through each interface, on small, large and hostile inputs."""
 
 import argparse
 import os
@@ -20,7 +20,10 @@ from export import demo
 
 def command(*arguments: str | Path, runs: int = 3) -> str:
     """The best wall time from process start, and the peak memory, of `edgeread read`."""
-    measure = "import os,sys; print(os.wait4(os.spawnv(1, sys.executable, sys.argv[1:]), 0)[2].ru_maxrss, file=sys.stderr)"
+    measure = (
+        "import os, sys; child = os.spawnv(os.P_NOWAIT, sys.executable, sys.argv[1:]); "
+        "print(os.wait4(child, 0)[2].ru_maxrss, file=sys.stderr)"
+    )
     times = []
     for _ in range(runs):  # a small parent, since a child's peak starts from its parent's size
         line = [

@@ -1,10 +1,11 @@
-"""The live loop on a recorded video: its share of a core, and tracking scores where there are labels."""
+"""The live loop on a recorded video: its share of a core, and its tracking scores."""
 
 import argparse
 import json
 import time
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -37,12 +38,12 @@ class Metered:
         for frame in self._frames:
             self.decoding += time.process_time() - start
             self.seconds = frame.time
-            yield frame._replace(colour=lambda frame=frame: self._colour(frame))  # type: ignore[misc]
+            yield frame._replace(colour=partial(self._colour, frame))
             start = time.process_time()
 
 
 def still(video: Path, seconds: int = 60) -> Frames:
-    """The video's view at two seconds, from a fixed camera with fresh sensor noise in each frame."""
+    """The video's view at two seconds, from a fixed camera with sensor noise."""
     pixels = next(islice(video_frames(video), 30, None)).pixels
     grain = np.random.default_rng(0).normal(0, 3, (8, *pixels.shape))
     frames = (pixels + grain).clip(0, 255).astype(np.uint8)
@@ -75,7 +76,8 @@ def tracking(video: Path, truth: Path, reader: Reader) -> dict[str, float]:
     """MOTP and MOTA by py-motmetrics at IoU 0.5, and ATA from the same overlaps."""
     import motmetrics
 
-    accumulator, history = motmetrics.MOTAccumulator(auto_id=True), []
+    accumulator = motmetrics.MOTAccumulator(auto_id=True)
+    history: list[tuple[list[int], list[int], Any]] = []
 
     def observed() -> Frames:
         for frame, labelled in zip(video_frames(video), ET.parse(truth).getroot(), strict=False):
@@ -107,7 +109,7 @@ def tracking(video: Path, truth: Path, reader: Reader) -> dict[str, float]:
 
 
 def average_tracking_accuracy(history: list[tuple[list[int], list[int], Any]]) -> float:
-    """Each pair of tracks scores its matched frames over those that either spans; best one-to-one."""
+    """Two tracks score their matched frames over those that either spans; best one to one."""
     rows, columns = (sorted({i for frame in history for i in frame[side]}) for side in (0, 1))
     matched, either = np.zeros((2, len(rows), len(columns)))
     for ids, own, overlap in history:

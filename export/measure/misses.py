@@ -24,9 +24,9 @@ def _on(word: Floats, found: Floats) -> Floats:
     along = bands.locate(found, bands.centres(word))[0].clip(0.1, 0.9)
     along, down = bands.locate(word, bands.points(found, along, 0.5))
     size = bands.heights(found) / bands.heights(word)
-    return found[
-        (np.abs(along - 0.5) < 0.5) & (np.abs(down - 0.5) < 0.4) & (size > 0.4) & (size < 1.9)
-    ]
+    return found.compress(
+        (np.abs(along - 0.5) < 0.5) & (np.abs(down - 0.5) < 0.4) & (size > 0.4) & (size < 1.9), 0
+    )
 
 
 class Trace:

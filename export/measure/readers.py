@@ -74,7 +74,7 @@ def peer(name: str) -> Read:
             if getattr(result, "txts", None)
             else ()
         )
-        return Reading(*pixels.shape[1::-1], tuple(_block(*line) for line in lines))
+        return Reading(pixels.shape[1], len(pixels), tuple(_block(*line) for line in lines))
 
     return read
 

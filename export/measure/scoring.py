@@ -21,7 +21,8 @@ def spoken_form(text: str) -> str:
     if core[:1].isdecimal():
         lead, _, tail = text.partition(core)
         kept = _NUMBER_LEAD.search(lead)
-        return f"{kept[0] if kept else ''}{core}{tail[:1] if tail[:1] in ('%', '€') else ''}".casefold()
+        unit = tail[0] if tail.startswith(("%", "€")) else ""
+        return ((kept[0] if kept else "") + core + unit).casefold()
     return core.replace("\u2019", "'").casefold()
 
 
@@ -44,7 +45,7 @@ def _hulls(words: Sequence[Label]) -> NDArray[np.object_]:
 
 
 def _shares(a: NDArray[np.object_], b: NDArray[np.object_]) -> tuple[Floats, Floats, Floats]:
-    """For each shape of `a` and of `b`, their overlap as a share of one, the other and the union."""
+    """The overlap of each of `a` with each of `b`, as a share of one, the other and the union."""
     common = shapely.area(shapely.intersection(a[:, None], b))
     mine, theirs = shapely.area(a)[:, None], shapely.area(b)
     of_a, of_b, of_union = (
@@ -102,7 +103,7 @@ class Comparison:
         recall, precision, _ = _shares(truth, boxes)
         good = (recall >= 0.8) & (precision >= 0.4)
         good &= good.sum(0) + good.sum(1)[:, None] == 2
-        rows, columns = ~good.any(1), ~good.any(0)
+        rows, columns = np.asarray(~good.any(1)), np.asarray(~good.any(0))
         credit = np.full(2, float(good.sum()))
         twins = _shares(boxes, boxes)[2] >= 0.5
         for row in np.flatnonzero(rows):
@@ -113,7 +114,7 @@ class Comparison:
             if len(parts) > 1 and _shares(truth[row : row + 1], whole)[0][0, 0] >= 0.8:
                 rows[row] = columns[parts] = False
                 credit += (0.8 * len(parts), 0.8)
-        for column in np.flatnonzero(columns):
+        for column in np.flatnonzero(columns).tolist():
             inside = rows & (recall[:, column] >= 0.8)
             if precision[inside, column].sum() >= 0.4:
                 rows &= ~inside

@@ -58,7 +58,7 @@ def audio_environment(folder: Path) -> dict[str, str]:
 
 @contextmanager
 def sound_system(folder: Path) -> Iterator[Microphone]:
-    """PulseAudio with a silent sink, and speech-dispatcher. `audio_environment` must be in force."""
+    """PulseAudio with a silent sink, and speech-dispatcher. `audio_environment` must be set."""
     sink, recording = (
         f"module-null-sink sink_name=room rate={RATE} channels=1",
         folder / "heard.raw",

@@ -6,6 +6,7 @@ import random
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -65,7 +66,7 @@ def fit(
     least = loss(best)
     for _ in (bar := trange(rounds, desc="weights")):
         change = np.exp(rng.normal(0, 0.45, len(best)) * (rng.random(len(best)) < 0.4))
-        trial = Weights(*(best * change).round(3).tolist())
+        trial = Weights(*(np.array(best) * change).round(3).tolist())
         if (value := loss(trial)) < least:
             best, least = trial, value
         bar.set_postfix_str(f"loss {least:.3f}")
@@ -74,7 +75,8 @@ def fit(
 
 def fit_judgement(recognizer: SequenceRecognizer, train: Path) -> list[list[float]]:
     """Two logistic regressions on the words that the preset's own lines give."""
-    expected, rows, weights, placed, right = Expectation(prior_for("any")), [], [], [], []
+    expected = Expectation(prior_for("any"))
+    rows, weights, placed, right = (list[Any]() for _ in range(4))
     pipeline = Pipeline(
         replace(
             presets.neumann_matas(verified=False),
@@ -94,7 +96,7 @@ def fit_judgement(recognizer: SequenceRecognizer, train: Path) -> list[list[floa
             )
             weights += (~comparison.excused).astype(float).tolist()
             rows += evidence.tolist()
-            placed += (comparison.overlap > 0.55).any(0).tolist()
+            placed += list((comparison.overlap > 0.55).sum(0) > 0)
             right += np.isin(
                 np.arange(len(evidence)), list(comparison.matches("word").values())
             ).tolist()

@@ -74,7 +74,7 @@ def street_view(dev: Path, plots: Path) -> None:
 
 
 def spotted(label: Label) -> Label:
-    """The competition's word spotting: only words of three or more letters count, less 's and outer marks."""
+    """Word spotting counts only words of three or more letters, less 's and outer marks."""
     text = re.sub(r"'[sS]$", "", label.text).strip("!?.:,*\"()·[]/'-")
     return Label(
         text if len(text) >= 3 and text.replace("-", "").isalpha() else UNREADABLE, label.quad
@@ -82,7 +82,7 @@ def spotted(label: Label) -> Label:
 
 
 def incidental(dev: Path, _: Path) -> None:
-    """The ICDAR 2015 table, by the end-to-end rules (every readable word counts) and word spotting's."""
+    """The ICDAR 2015 table, by the competition's end-to-end and word-spotting rules."""
     folder, photos = dev / "icdar2015/lexicons", list(decoded(dev / "icdar2015"))
     shared = {kind: Lexicon(folder / f"{kind}.txt", strict=True) for kind in ("weak", "generic")}
     for name in READERS:
@@ -119,7 +119,7 @@ def incidental(dev: Path, _: Path) -> None:
 
 
 def channels(dev: Path, _: Path) -> None:
-    """Table 1: a character is found if some region's box and its own share 0.7 of their union."""
+    """Table 1: a character is found if some region's box and its own share half of their union."""
     names = ("intensity", "gradient", "hue", "saturation", "red", "green", "blue")
     found: dict[str, list[bool]] = {name: [] for name in names}
     for _text, pixels, characters in load_crops(dev / "words_iiit5k.zip", colour=True):
@@ -142,7 +142,7 @@ def channels(dev: Path, _: Path) -> None:
                 + (boxes[:, 2:] - boxes[:, :2]).prod(1)
                 - common
             )
-            found[name] += (common >= 0.7 * union).any(1).tolist()
+            found[name] += (common >= 0.5 * union).any(1).tolist()
     for group in (*((name,) for name in names), names[:4], names):
         print(
             " + ".join(group),
@@ -160,9 +160,7 @@ def first_stage(dev: Path, plots: Path) -> None:
     rows, weights = (np.concatenate(part) for part in zip(*pairs, strict=True))
     precision, recall, cuts = precision_recall_curve(weights > 0, cascade.stage1.probability(rows))
     used = cuts.searchsorted(0.2)
-    print(
-        f"stage 1 at p_min 0.2: recall {100 * recall[used]:.1f}, precision {100 * precision[used]:.1f}"
-    )
+    print(f"at 0.2: recall {100 * recall[used]:.1f}, precision {100 * precision[used]:.1f}")
     curves = {
         "stage 1": (100 * recall[:-1], 100 * precision[:-1]),
         "here at p_min": ([100 * recall[used]], [100 * precision[used]]),
@@ -211,7 +209,7 @@ def _lbp(picture: np.ndarray) -> Iterator[int]:
 
 
 def verifier(dev: Path, _: Path) -> None:
-    """Yang's Table 1. The baselines are RBF SVMs on 7,500 real patches from the training sets beside `dev`."""
+    """Yang's Table 1. The baselines are RBF SVMs on 7,500 patches of the training sets."""
     (pictures, classes), (examples, answers) = (
         _patch_set(dev, 2500),
         _patch_set(dev.parent / "train", 2500),
@@ -230,7 +228,8 @@ def verifier(dev: Path, _: Path) -> None:
     for name, guess in guesses.items():
         print(
             name,
-            f"accuracy {(guess == classes).mean():.3f}, recall {guess[classes].mean():.3f}, precision {classes[guess].mean():.3f}",
+            f"accuracy {(guess == classes).mean():.3f}, recall {guess[classes].mean():.3f},",
+            f"precision {classes[guess].mean():.3f}",
         )
 
 

@@ -38,7 +38,7 @@ def edge_targets(strip: Strip) -> NDArray[np.float32]:
 
     All are in strip heights. Ends further than REACH pixels away count as that far.
     """
-    xs = np.arange(STRIDE / 2, strip.pixels.shape[1], STRIDE, np.float32)[:, None]
+    xs = np.arange(STRIDE / 2, strip.pixels.shape[1], STRIDE, dtype=np.float32)[:, None]
     if strip.boxes is None:
         return np.full((len(xs), 4), np.nan, np.float32)
     left, top, right, bottom = strip.boxes.T

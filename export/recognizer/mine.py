@@ -1,4 +1,4 @@
-"""Cut training strips for the recognizer with the detector itself, from labelled training photos."""
+"""Cut training strips for the recognizer with the detector itself, from labelled photos."""
 
 import argparse
 from collections.abc import Iterator

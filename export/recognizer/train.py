@@ -46,8 +46,8 @@ def loss_of(network: Network, batch: Batch) -> torch.Tensor:
         edges[known], batch.edges[known], beta=0.03, reduction="sum"
     )
     kind = functional.cross_entropy(kinds.mean(1), batch.kinds, reduction="sum")
-    total = text[batch.kinds == Kind.UPRIGHT].sum() + 0.25 * geometry + 1.5 * kind
-    return total * 3 / (count * columns)
+    total: torch.Tensor = text[batch.kinds == Kind.UPRIGHT].sum() + 0.25 * geometry + 1.5 * kind
+    return total.mul(3 / (count * columns))
 
 
 @torch.no_grad()

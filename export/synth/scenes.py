@@ -93,7 +93,7 @@ class SceneMaker:
         layers = np.dstack([restyle(rng, ink), ink / np.float32(255), panel])
         smooth = cv2.GaussianBlur(layers, (0, 0), 0.4 / scale) if scale < 0.8 else layers
         size = taken[window].shape[::-1]
-        layer, coverage, panel = cv2.split(cv2.warpPerspective(smooth, to_window, size))
+        layer, coverage, backing = cv2.split(cv2.warpPerspective(smooth, to_window, size))
         if scale > 1.5:  # enlarged glyphs would otherwise always be soft
             layer = ((np.abs(layer) - 0.5) * rng.uniform(1, scale) + 0.5).clip(0, 1) * np.sign(
                 layer
@@ -101,7 +101,7 @@ class SceneMaker:
         ground, contrast = scene.pixels[window], rng.uniform(25, 190)
         sign = rng.choice((-1, 1))
         dark = rng.uniform(10, 245 - contrast)
-        base, opacity = dark + contrast * (sign < 0), panel * min(rng.uniform(0.7, 1.6), 1)
+        base, opacity = dark + contrast * (sign < 0), backing * min(rng.uniform(0.7, 1.6), 1)
         ground += opacity * (base - ground) + sign * contrast * layer
         scene.ink[window] = sign * coverage
         for text, corners in labels:
@@ -112,9 +112,11 @@ class SceneMaker:
         taken = np.zeros(SIZE, bool)
         for most in (160, 60, 40, 30, 30, 20, 20, 20, 14, 14):
             self._place(rng, scene, taken, most)
-        pixels = scene.pixels * (1 + rng.uniform(0, 0.2) * clouds(rng, *SIZE, rng.uniform(60, 300)))
+        pixels: Pixels = scene.pixels * (
+            1 + rng.uniform(0, 0.2) * clouds(rng, *SIZE, rng.uniform(60, 300))
+        )
         if rng.random() < 0.25:
             pixels = motion_blur(rng, pixels, rng.uniform(1.5, 4))
         pixels = cv2.GaussianBlur(pixels, (5, 5), rng.uniform(0.2, 0.9))
-        pixels += noise(rng, *SIZE) * (5 * rng.random() ** 2)
+        pixels = np.add(pixels, noise(rng, *SIZE) * (5 * rng.random() ** 2))
         return scene._replace(pixels=pixels.clip(0, 255).astype(np.uint8))

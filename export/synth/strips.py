@@ -56,7 +56,7 @@ def restyle(rng: random.Random, ink: Pixels) -> Pixels:
         shade = _shifted(layer, rng.randint(-3, 3), rng.randint(-2, 3))
         return np.asarray(layer + shade * (1 - layer) * rng.uniform(-1.1, 0.5))
     if draw < 0.2:  # glow
-        return np.maximum(layer, cv2.blur(layer, (7, 7)) * rng.uniform(0.6, 1.2))
+        return np.asarray(np.maximum(layer, cv2.blur(layer, (7, 7)) * rng.uniform(0.6, 1.2)))
     return layer
 
 
@@ -169,7 +169,7 @@ class StripMaker:
         if rng.random() < 0.1:
             line = _curved(rng, line)
         box = [*map(int, line.boxes[:, :2].min(0)), *map(int, line.boxes[:, 2:].max(0))]
-        layer = restyle(rng, line.ink)
+        layer: Pixels = restyle(rng, line.ink)
         _clutter(rng, layer, box, self._recent)
         self._recent.append(line)
         view, width = _view(rng, box, line.text)
@@ -178,7 +178,7 @@ class StripMaker:
         )
         if rng.random() < 0.15:  # worn or unevenly lit print
             wear = clouds(rng, STRIP_HEIGHT, width, rng.choice((2, 4, 12, 30)))
-            layer *= 1 + rng.uniform(0.1, 0.3) * wear
+            layer = np.multiply(layer, 1 + rng.uniform(0.1, 0.3) * wear)
         contrast = rng.uniform(25, 190)
         dark = rng.uniform(10, 245 - contrast)
         base, sign = (dark, 1) if rng.random() < 0.47 else (dark + contrast, -1)

@@ -27,7 +27,8 @@ ACCENTED = (
 DOTS = dict(
     zip(
         "0123456789/.-",
-        "ehjlphe 4c4444e eh1248v v2421he 26aiv22 vgu11he 68guhhe v124888 ehhehhe ehhf12c 01248g0 00000cc 000v000".split(),
+        "ehjlphe 4c4444e eh1248v v2421he 26aiv22 vgu11he "
+        "68guhhe v124888 ehhehhe ehhf12c 01248g0 00000cc 000v000".split(),
         strict=True,
     )
 )

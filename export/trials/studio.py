@@ -74,7 +74,7 @@ def place(
     tilt: float,
     room: Sequence[float] = (0, 0, 1, 1),
 ) -> None:
-    """Put a card into part of the view, turned by up to `tilt` degrees and seen a little obliquely."""
+    """Put a card into part of the view, turned by up to `tilt` degrees and a little oblique."""
     height, width = printed.shape[:2]
     corners = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
     quad = (corners - (width / 2, height / 2)) * scale

@@ -51,12 +51,10 @@ class Batch:
         complain(message)
 
     def _expanded(self, name: str) -> list[str]:
+        if not os.path.isdir(name):  # noqa: PTH112 (it takes any name, even an empty or long one)
+            return [name]
         try:
-            return (
-                list(map(str, images.in_folder(Path(name))))
-                if name and os.path.isdir(name)
-                else [name]
-            )
+            return list(map(str, images.in_folder(Path(name))))
         except InputError as error:
             self.fail(error)
             return []

@@ -11,7 +11,7 @@ from edgeread.live.mqtt import Publisher
 
 
 def serve(watcher: Watcher) -> Generator[Event, None, None]:
-    """The watcher's events, which are also published. A recording at full speed takes no commands."""
+    """The watcher's events, also published. A recording at full speed takes no commands."""
     settings = watcher.settings
     with ExitStack() as stack:
         if watcher.live:

@@ -7,7 +7,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Event:
-    """`kind` is "text", "guidance", "status" or "error"; docs/using.md lists the details of each."""
+    """`kind` is "text", "guidance", "status" or "error"; docs/using.md lists their details."""
 
     kind: str
     time: float  # seconds since the start

@@ -115,7 +115,7 @@ class Lookout:
         return waited >= (SHAKING if shaken else CHANGING)
 
     def _known(self, lines: Floats, changed: Bytes | None, unread: Mask) -> Mask:
-        """The lines that said words cover and that look as before. Marks their tracks in `unread`."""
+        """The lines that said words cover and that look as before. Marks them in `unread`."""
         if changed is None or self._last is None:
             return np.zeros(len(lines), bool)
         rows, tracks = self.tracker.bands, self.tracker.tracks
@@ -139,10 +139,10 @@ class Lookout:
             line, np.array(restless, bool)[word], len(lines)
         ).astype(bool)
         unread[word[known[line]]] = True
-        return known
+        return np.asarray(known)
 
     def _cuts(self, findings: Findings) -> list[str]:
-        """The side on which each word is incomplete: it, its line or the next line meets the edge."""
+        """The side, if any, on which each word, its line or the next line meets the edge."""
         words, lines = findings.words.bands, findings.lines
         sides, line_sides = self._edges(words), self._edges(lines)
         line, word = bands.near(lines, bands.centres(words), 2)
@@ -152,7 +152,7 @@ class Lookout:
         return sides
 
     def _edges(self, words: Floats) -> list[str]:
-        """The edge of the frame that each band touches. A region's edges are the user's own choice."""
+        """The edge of the frame that each band touches. A region's edges are meant."""
         corners = bands.corners(words)
         room = np.concatenate([corners.min(1), self._size - corners.max(1)], 1)
         across = np.abs(np.tile(bands.directions(words), 2))  # words are lost sooner at their ends

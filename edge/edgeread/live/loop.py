@@ -143,11 +143,11 @@ class Watcher:
                 for utterance in lookout.decide(now, everything=demanded > 0):
                     outbox.post(utterance, now)
         trouble = next((lookout.trouble for lookout in self.lookouts if lookout.trouble), "")
+        guiding = self.settings.watch.guidance and not outbox and (self.speaker.idle or not live)
         if demanded == 1 and not outbox:
             yield self._status(trouble or "no text", now)
-        elif self.settings.watch.guidance and not outbox and (self.speaker.idle or not live):
-            if hint := self._guide.hint(trouble, now):
-                yield self._status(hint, now, "guidance")
+        elif guiding and (hint := self._guide.hint(trouble, now)):
+            yield self._status(hint, now, "guidance")
 
     def _turn(self, feed: Feed, outbox: Outbox) -> Iterator[Event]:
         while self._commands:

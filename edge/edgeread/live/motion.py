@@ -38,7 +38,7 @@ class Glimpse:
 
     @cached_property
     def sharpness(self) -> float:
-        """The energy of fine edges against that of coarse ones, in the worse direction. 0 if flat."""
+        """The energy of fine edges against coarse ones, in the worse direction. 0 if flat."""
         rows, ratios = self.pixels.astype(np.int16), []
         for lines in (rows[::4], rows.T[::4]):
             fine, coarse = ((lines[:, k:] - lines[:, :-k]).ravel().astype("f4") for k in (1, 4))

@@ -115,7 +115,7 @@ class Track:
 
 
 def overlaps(a: Floats, b: Floats, reach: float) -> Iterator[tuple[int, int, float]]:
-    """Pairs of nearby word bands of like size, with the share of the shorter that they have in common."""
+    """Pairs of nearby word bands of like size, with the share of the shorter that is common."""
     first, second = bands.near(a, bands.centres(b), reach)
     a, b = a[first], b[second]
     start, end = (bands.locate(a, b[:, side])[0] for side in (bands.START, bands.END))

@@ -44,6 +44,19 @@ class Templates:
             json.loads(model.metadata["edgeread.classes"]), "f4"
         ).T
 
+    def with_twins(self, labels: Labels, rows: Indices) -> Labels:
+        """Some rows, each also in the other case: only position tells an o from an O."""
+        twins = np.array([self.alphabet.find(c.swapcase()) for c in self.alphabet])
+        twins = np.where(twins < 0, np.arange(len(twins)), twins)
+        classes = np.stack([labels.classes[rows], twins[labels.classes[rows]]], 1).ravel()
+        rows, discount = rows.repeat(2), np.tile([1, 0.9], len(rows))
+        return Labels(
+            labels.regions[rows],
+            classes,
+            labels.confidences[rows] * discount,
+            labels.closeness[rows] * discount,
+        )
+
     def label(self, features: Floats) -> Labels:
         distances, found = self.model.run(features)
         classes, count = found.astype(np.int64), len(self.alphabet)
@@ -53,5 +66,5 @@ class Templates:
             (distances[:, :1] + 1e-3) / (distances + 1e-3) / NEIGHBOURS
         )  # no 0/0 on an exact match
         keys, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        confidences = np.bincount(inverse, votes[closeness >= 0])
+        confidences = np.bincount(inverse, votes[closeness >= 0]).astype(float)
         return Labels(keys // count, keys % count, confidences, closeness[closeness >= 0][firsts])

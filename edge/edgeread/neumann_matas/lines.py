@@ -25,7 +25,7 @@ class Clustering:
 
     limit: float = 0.2  # the paper's d_max
     least_triplet: float = 0.5
-    constraints: Constraints = Constraints(least_pair=0.4)  # noqa: RUF009 (it is frozen)
+    constraints: Constraints = Constraints(least_pair=0.4)
 
     def __call__(self, letters: Letters) -> Floats:
         pairs = self.constraints.pairs(letters)
@@ -37,7 +37,7 @@ class Clustering:
             letters.boxes, members, *_sharing(triplets, members), self.limit
         )
         lines, members = np.unique(np.stack([labels[triplets], members]), axis=1)
-        # The vote: lines are numbered from the longest, and each removes those it shares a letter with.
+        # The vote: from the longest down, each line removes those it shares a letter with.
         lines = (-np.bincount(lines)).argsort(kind="stable").argsort()[lines]
         winners, losers = _sharing(lines, members)
         order = winners.argsort(kind="stable")

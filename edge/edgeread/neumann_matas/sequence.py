@@ -96,7 +96,7 @@ class SequenceRecognizer:
         ]
 
     def transitions(self, prior: Prior) -> Floats:
-        """The paper's lambda for each label after each: the prior's trigrams, less one letter of context."""
+        """The paper's lambda for each label after each: the prior's trigrams as bigrams."""
         scores = prior.trigrams.reshape((SYMBOLS,) * 3)[1:27] / TRIGRAM_WEIGHT
         pairs = np.log(np.exp(scores).mean(0))[self._symbols[:, None], self._symbols]
         return np.asarray(
@@ -115,7 +115,7 @@ class SequenceRecognizer:
         order = np.lexsort((-labels.closeness[best], runs))
         leaders = order[np.flatnonzero(np.diff(runs[order], prepend=-1))]
         rows = np.flatnonzero(np.isin(labels.regions, labels.regions[best[leaders]]))
-        members, classes, confidences, closeness = (column[rows] for column in labels)
+        members, classes, confidences, closeness = self.templates.with_twins(labels, rows)
         boxes, intervals = (
             boxes_of(regions[chosen[members]]),
             intervals[labels.regions[best].searchsorted(members)],
@@ -228,7 +228,7 @@ def select(
 
 
 def split(graph: Graph, path: Indices) -> Iterator[tuple[Indices, Floats]]:
-    """Each word's nodes and box. Words end at gaps of twice the median, or a floor, as gaps can be 0.
+    """Each word's nodes and box. Words end at gaps of twice the median, which has a floor.
 
     Print that got no label, such as two letters run together, is no gap and belongs in the box.
     """

@@ -40,7 +40,7 @@ def oriented(strip: Floats, margin: int) -> Floats:
 
 
 def grow(seeds: Mask, allowed: Mask) -> Indices:
-    """A label from 1 up for each region that spreads from a seed in four directions; 0 elsewhere."""
+    """A label from 1 up for each region that spreads four ways from a seed; 0 elsewhere."""
     index = np.arange(allowed.size).reshape(allowed.shape)
     across, down = allowed[:, 1:] & allowed[:, :-1], allowed[1:] & allowed[:-1]
     first = np.concatenate([index[:, :-1][across], index[:-1][down]])

@@ -5,6 +5,7 @@ beam search picks among the spellings that the classes allow, favouring those in
 """
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def positions(boxes: Floats) -> Floats:
         aspect = (right - left) / (bottom - top)
         for parts in range(max(math.ceil(aspect / 1.7), 1), max(round(aspect / 0.5), 1) + 1):
             cuts = np.linspace(left, right, parts + 1)
-            found += [(a, top, b, bottom, parts > 1) for a, b in zip(cuts, cuts[1:], strict=False)]  # noqa: RUF007
+            found += [(a, top, b, bottom, parts > 1) for a, b in pairwise(cuts)]
     return np.array(sorted(found, key=lambda box: box[0] + box[2]), np.float32).reshape(-1, 5)
 
 
@@ -95,14 +96,14 @@ class CharacterRecognizer:
             return Transcript(view, [])
         chances = self._classify(scene, view, boxes, width)
         kept, heights = suppress(boxes, chances), boxes[:, 3:4] - boxes[:, 1:2]
-        chances = chances * np.where(self._tall & (heights < 0.8 * heights[kept].max()), 0.02, 1)
+        chances = chances * np.where(self._tall & (heights < 0.86 * heights[kept].max()), 0.02, 1)
         chances /= chances.sum(1, keepdims=True)
         tokens = []
         for text, columns, probability in self.decoder(
             columns_of(boxes[kept], chances[kept]), expected
         ):
             own = boxes[kept][np.array(columns) // 2, :4] / (width, ROWS, width, ROWS)
-            left, top, right, bottom = *own[:, :2].min(0).tolist(), *own[:, 2:].max(0).tolist()
+            left, top, right, bottom = np.append(own[:, :2].min(0), own[:, 2:].max(0)).tolist()
             odds = (
                 3 * math.log(probability + 1e-9) / math.sqrt(len(text))
                 + expected.prior.bonus(text)

@@ -15,7 +15,7 @@ _GRID = np.stack(np.meshgrid(*[np.linspace(0.1, 0.9, 5)] * 2), -1).reshape(-1, 2
 
 
 def colours(plane: Plane, letters: Letters) -> Floats:
-    """The red and green shares of each region, from a grid of points that fall on its side of the cut."""
+    """The red and green shares of each region, from grid points on its side of the cut."""
     points = letters.boxes[:, None, :2] + _GRID * letters.sizes[:, None]
     xs, ys = points.astype(int).transpose(2, 0, 1)
     own = (plane.pixels[ys, xs] >= letters.regions["cut"][:, None]) == letters.regions["light"][
