@@ -19,7 +19,7 @@ if [ ! -e "$work/ready" ]; then
     arm_apt update
     arm_apt install -y --download-only --no-install-recommends python3.11 libpython3.11-dev libstdc++6
     for deb in "$work"/apt/archives/*.deb; do dpkg-deb -x "$deb" "$root"; done
-    "$python" -m pip install --quiet --target "$work/site" --python-version 3.11 --only-binary=:all: \
+    "$python" -m pip install --quiet --no-warn-conflicts --target "$work/site" --python-version 3.11 --only-binary=:all: \
         --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 \
         'numpy==1.24.*' onnxruntime pillow pytest
     touch "$work/ready"

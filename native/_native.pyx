@@ -4,7 +4,7 @@
 
 from libc.math cimport ceil, exp, fabs, log, log1p, sqrt
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.stdlib cimport free, realloc
+from libc.stdlib cimport abs as int_abs, free, realloc
 from libc.string cimport memset
 
 import numpy as np

@@ -13,7 +13,7 @@ def colour_stripes(const uint8_t[:, :, :] image, projection, int step, int least
     cdef Source colour = as_source(image, projection), grey = as_source(image, (77, 150, 29, 0))
     if step < 1:
         raise ValueError("the step must be positive")
-    cdef int row, column, x, y, rise, last, count, shortest = colour.width // step
+    cdef int row, column, x, y, rise, shade, last, count, shortest = colour.width // step
     cdef int places[RECENT_EDGES]
     with nogil:
         for row in range(colour.height // (3 * step)):
@@ -21,9 +21,10 @@ def colour_stripes(const uint8_t[:, :, :] image, projection, int step, int least
             for column in range(1, colour.width // step):
                 x = column * step
                 rise = projected(&colour, x, y) - projected(&colour, x - step, y)
-                if fabs(rise) < 256 * least or (count and (rise > 0) == (last > 0)):
+                if int_abs(rise) < 256 * least or (count and (rise > 0) == (last > 0)):
                     continue
-                if 2 * fabs(projected(&grey, x, y) - projected(&grey, x - step, y)) < fabs(rise):
+                shade = projected(&grey, x, y) - projected(&grey, x - step, y)
+                if 2 * int_abs(shade) < int_abs(rise):
                     places[count % RECENT_EDGES], last, count = column, rise, count + 1
                     if count >= RECENT_EDGES:
                         shortest = min(shortest, column - places[count % RECENT_EDGES])

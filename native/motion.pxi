@@ -67,8 +67,10 @@ def changed_pixels(
                     out[y, x] = 2
                 elif fabs(later[y, x] - gain * value) > noise:
                     edge = max(
-                        fabs(later[y, x + 1] - later[y, x]), fabs(later[y, x - 1] - later[y, x]),
-                        fabs(later[y + 1, x] - later[y, x]), fabs(later[y - 1, x] - later[y, x]),
+                        int_abs(later[y, x + 1] - later[y, x]),
+                        int_abs(later[y, x - 1] - later[y, x]),
+                        int_abs(later[y + 1, x] - later[y, x]),
+                        int_abs(later[y - 1, x] - later[y, x]),
                     )
                     out[y, x] = fabs(later[y, x] - gain * value) > noise + slack * edge
     return result

@@ -123,8 +123,8 @@ def letter_pairs(const Region[::1] regions, const float[:, ::1] features, const 
             taller = max(tall(a), tall(b))
             rows[index, 0] = ratio(tall(a), tall(b))
             rows[index, 1] = (b.left - a.right) / taller
-            rows[index, 2] = fabs(b.top - a.top) / taller
-            rows[index, 3] = fabs(b.bottom - a.bottom) / taller
+            rows[index, 2] = int_abs(b.top - a.top) / taller
+            rows[index, 3] = int_abs(b.bottom - a.bottom) / taller
             rows[index, 4] = min(rows[index, 2], rows[index, 3]) * taller / (
                 b.left - a.left + b.right - a.right
             )
@@ -163,7 +163,7 @@ def triplet_features(
             rows[index, 2] = fabs(
                 atan((middle(b) - middle(a)) / before) - atan((middle(c) - middle(b)) / after)
             )
-            rows[index, 3] = fabs(b.left - a.right - c.left + b.right) / tallest
+            rows[index, 3] = int_abs(b.left - a.right - c.left + b.right) / tallest
             rows[index, 4] = ratio(tall(a), tall(c))
             rows[index, 5] = min(scores[first[index]], scores[second[index]])
             rows[index, 6] = max(scores[first[index]], scores[second[index]])

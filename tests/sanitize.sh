@@ -10,8 +10,9 @@ mkdir -p "$work/corpus"
 cp -r edge/edgeread "$work"
 rm -f "$work"/edgeread/*.so
 "$python" -m cython native/_native.pyx --module-name edgeread._native -o "$work/native.c"
-clang -O1 -g -shared -fPIC -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
-    -Inative -I"$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')" \
+# Cython's own vectorcall constructors add zero to a null pointer, which UBSan would stop at.
+clang -DCYTHON_VECTORCALL_TPNEW=0 -O1 -g -shared -fPIC -fsanitize=address,undefined,fuzzer-no-link \
+    -fno-sanitize-recover=all -Inative -I"$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')" \
     "$work/native.c" -o "$work/edgeread/_native.so"
 
 # Atheris ships libFuzzer and the sanitizers' runtime as one library. Python itself leaks at exit.
