@@ -23,6 +23,7 @@ lint: train-env
 	$(BIN)/ruff format --check .
 	$(BIN)/cython-lint native/*.pyx native/*.pxi
 	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest edgeread._native
 
 train-env: .venv/tested
 	$(PIP) -e '.[train]'

@@ -1,5 +1,5 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
-# cython: initializedcheck=False
+# cython: initializedcheck=False, auto_pickle=False, autotestdict=False
 """The pipeline's per-pixel and per-region loops. All run without the GIL and never recurse."""
 
 from libc.math cimport ceil, exp, fabs, log, log1p, sqrt

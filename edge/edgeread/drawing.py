@@ -87,6 +87,7 @@ def stages(
     findings, candidates = pipeline.find(scene), [bands.empty()]
     for view in findings.views:
         plane, name = scene.plane(view), f"{view.channel}-x{view.zoom:.2g}-{view.angle:.0f}deg"
+        name += "-at{}x{}".format(*view.window) if view.window else ""
         regions, gated, _ = letters.gated_regions(plane)
         yield f"1-channel-{name}", _canvas(plane.pixels)
         yield f"2-regions-{name}", _outlined(plane.pixels, _quads(letters.boxes_of(regions[gated])))

@@ -14,7 +14,7 @@ from edgeread.prior import LEXICON_BONUS, Prior, code_points, hashes, transition
 from edgeread.textfiles import read_text
 from edgeread.transcript import Token
 
-LONGEST = 48  # characters in an entry
+LONGEST = 48  # characters: a longer entry matches only exactly
 WORD = re.compile(r"[^\W_](?:[^\s,;]*[^\W_])?")  # without the punctuation round it
 _PARTS = re.compile(r"([\W_]*)(.*?)([\W_]*)")
 LexiconLike = str | os.PathLike[str] | Iterable[str]
@@ -44,12 +44,9 @@ class Lexicon:
         text = read_text(Path(words)) if isinstance(words, str | os.PathLike) else "\n".join(words)
         text = unicodedata.normalize("NFC", text).replace("\u2019", "'").lower()
         self._known = frozenset(WORD.findall(text))
-        self.words = sorted(sorted(self._known), key=len)
-        name = words if from_file else "the lexicon"
+        self.words = sorted(sorted(word for word in self._known if len(word) <= LONGEST), key=len)
         if not self.words:
-            raise SettingsError(f"{name}: holds no words")
-        if len(self.words[-1]) > LONGEST:
-            raise SettingsError(f"{name}: {self.words[-1][:20]}... is over {LONGEST} characters")
+            raise SettingsError(f"{words if from_file else 'the lexicon'}: holds no words")
         self.strict, self.edits = strict, edits
         self._points = code_points(self.words)
         self._sets = _native.letter_sets(self._points)

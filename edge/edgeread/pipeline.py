@@ -95,12 +95,17 @@ class Pipeline:
     def find(self, scene: Scene, known: Callable[[Floats], Mask] | None = None) -> Findings:
         """The words of a scene. Lines that `known` marks are not read."""
         lines, views, transcripts = bands.empty(), list(self.preset.views), list[Transcript]()
+        first: list[Sighting] = []
 
-        def search(wanted: Sequence[View]) -> tuple[Sighting, Findings]:
+        def candidates(view: View) -> Floats:
+            sighting = self.sight(scene, view)
+            if view is views[0]:  # the others would fill the memory on a large page
+                first.append(sighting)
+            return sighting.candidates
+
+        def search(wanted: Sequence[View]) -> Findings:
             nonlocal lines
-            sightings = list(self.map(lambda view: self.sight(scene, view), wanted))
-            candidates = np.concatenate([sighting.candidates for sighting in sightings])
-            new = self.preset.verifier(scene, candidates)
+            new = self.preset.verifier(scene, np.concatenate(list(self.map(candidates, wanted))))
             new = new[~known(new)] if known else new
             new = (
                 _novel(new, lines[[words.is_sure(t) for t in transcripts]]) if transcripts else new
@@ -109,13 +114,13 @@ class Pipeline:
             lines = np.concatenate([lines, new])
             transcripts.extend(read)
             found = words.unrivalled(words.placed(list(map(self._kept, transcripts))))
-            return sightings[0], Findings(found, lines, views, words.unknown_script(transcripts))
+            return Findings(found, lines, views, words.unknown_script(transcripts))
 
-        first, findings = search(views)
+        findings = search(views)
         for scout in self.preset.scouts:
-            if more := scout(scene, first, findings):
+            if more := scout(scene, first[0], findings):
                 views += more
-                findings = search(more)[1]
+                findings = search(more)
         return findings
 
     def read(self, scene: Scene, width: int, height: int) -> Reading:

@@ -34,7 +34,7 @@ def default() -> Preset:
         grouping=Chains(),
         verifier=Verifier(),
         recognizer=LineRecognizer(),
-        scouts=[scouts.colour, scouts.Detail(), scouts.Turn()],
+        scouts=[scouts.colour, scouts.Detail(), scouts.Turn(), scouts.coarser],
         variety=VARIETY,
     )
 

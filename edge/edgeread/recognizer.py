@@ -16,6 +16,7 @@ from edgeread.words import placed
 ROWS, STRIDE = 32, 4
 INPUTS = (f"strips-{ROWS}",)
 END_MARGIN, MARGIN = 0.45, 0.13  # in text heights; the ends recover letters that were missed
+SLACK = 0.06  # heights round a word's ink, so that its box holds all of it
 STRETCH = 0.85
 MIN_HEIGHT = 4.5  # pixels
 
@@ -39,12 +40,20 @@ def confidence(spelling: Spelling, line_score: float, alone: bool, expected: Exp
 
 def extent(edges: Floats, spelling: Spelling, width: int) -> tuple[float, float, float, float]:
     """A word's box, from the edges that the network measures at the columns of its characters."""
-    columns = spelling.columns
-    rows = edges.take(columns, 0).tolist()
-    left = (columns[0] + 0.5) * STRIDE - max(rows[0][0] * ROWS, 1)
-    right = (columns[-1] + 0.5) * STRIDE + max(rows[-1][1] * ROWS, 1)
+    # A first or last character may be read in the gap, where the nearest word is the neighbour.
+    first = min(spelling.columns[0] + 3, sum(spelling.columns[:2]) // len(spelling.columns[:2]))
+    last = max(spelling.columns[-1] - 1, first)
+    rows = edges.take([first, *spelling.columns[1:-1], last], 0).tolist()
+    left = (first + 0.5) * STRIDE - max(rows[0][0] * ROWS, 1)
+    right = (last + 0.5) * STRIDE + max(rows[-1][1] * ROWS, 1)
     top, bottom = min(row[2] for row in rows), max(row[3] for row in rows)
-    return left / width, top, right / width, max(bottom, top + 0.05)
+    room = SLACK * max(bottom - top, 0.2)
+    return (
+        (left - room * ROWS) / width,
+        top - room,
+        (right + room * ROWS) / width,
+        max(bottom, top) + room,
+    )
 
 
 def merit(transcript: Transcript) -> float:
@@ -57,8 +66,10 @@ def recut(first: Transcript, margin: float, pitch: float) -> tuple[Floats, float
     words = placed([first]).bands
     fitted = _native.fit_bands(words, np.zeros(len(words), np.int64), 0.5)
     fitted[:, bands.SCORE] = first.view[:, bands.SCORE]
-    view = bands.padded(fitted, END_MARGIN, margin)
-    letter = bands.lengths(words).sum() / sum(len(token.text) for token in first.tokens)
+    view = bands.padded(fitted, END_MARGIN - SLACK, (margin - SLACK) / (1 + 2 * SLACK))
+    letter = (bands.lengths(words) - 2 * SLACK * bands.heights(words)).sum() / sum(
+        len(token.text) for token in first.tokens
+    )
     return view, min(max(float(pitch * bands.heights(view)[0] / (ROWS * letter)), 0.5), 1.8)
 
 
@@ -85,14 +96,13 @@ class LineRecognizer:
         strip = scene.cut(view, ROWS, np.array([width]))[0]
         chances, edges, kinds = (output[0] for output in self.model.run(strip[None, None]))
         words = list(self.decoder(chances, expected))
-        tokens = [
-            Token(
-                word.text,
-                confidence(word, score, len(words) == 1, expected),
-                extent(edges, word, width),
-            )
-            for word in words
-        ]
+        tokens: list[Token] = []
+        for word in words:
+            left, top, right, bottom = extent(edges, word, width)
+            if tokens:  # across a narrow gap, the network may measure to the neighbour's far end
+                left = max(left, min(tokens[-1].extent[2], (word.columns[0] + 1) * STRIDE / width))
+            sureness = confidence(word, score, len(words) == 1, expected)
+            tokens.append(Token(word.text, sureness, (left, top, right, bottom)))
         return Transcript(view, tokens, upside_down=float(kinds[1]), other_script=float(kinds[2]))
 
     def __call__(self, scene: Scene, line: Floats, expected: Expectation) -> Transcript:

@@ -1,7 +1,7 @@
 """A picture, the channels and pyramid levels searched in it, and the strips cut from it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from edgeread import _native, bands
 from edgeread.arrays import Bytes, Floats, Indices
 
 WORKING_PIXELS = 560 * 320  # the overview has at most this many, whatever its shape
+TILE = 640
 # Linear channels, as 256ths of red, green and blue plus an offset. Strips are cut in these too.
 PROJECTIONS = {
     "intensity": (77, 150, 29, 0),
@@ -32,6 +33,7 @@ class View:
     zoom: float = 1  # relative to the overview
     angle: float = 0  # degrees clockwise by which the text that it looks for is turned
     step: int = 8
+    window: tuple[int, int, int, int] | None = None  # left, top, right, bottom; else the whole
 
 
 class Plane(NamedTuple):
@@ -81,30 +83,51 @@ class Scene:
         self.height, self.width, colours = self.pixels.shape
         self.coloured = colours == 3
         self.scale = min(1.0, math.sqrt(WORKING_PIXELS / (self.height * self.width)))
-        self.overview = self._scaled("intensity", 1)
+        self.overview = self._scaled("intensity", View())
         across, down = self.overview.shape[1] / self.width, len(self.overview) / self.height
         self._to_overview = np.array([across, down] * 2 + [self.scale] * 3 + [1, 1], np.float32)
 
-    def _scaled(self, channel: str, zoom: float) -> Bytes:
-        size = [max(round(n * min(self.scale * zoom, 1)), 1) for n in (self.height, self.width)]
-        if channel == "intensity" and zoom < 1:
-            return _native.scale(self.overview[:, :, None], PROJECTIONS[channel], *size)
-        return _native.scale(self.pixels, PROJECTIONS[channel], *size)
+    def _scaled(self, channel: str, view: View) -> Bytes:
+        left, top, right, bottom = view.window or (0, 0, self.width, self.height)
+        factor = min(self.scale * view.zoom, 1)
+        size = (max(round(side * factor), 1) for side in (bottom - top, right - left))
+        coarser = channel == "intensity" and view.zoom < 1 and not view.window
+        source = self.overview[:, :, None] if coarser else self.pixels[top:bottom, left:right]
+        return _native.scale(source, PROJECTIONS[channel], *size)
 
-    def _channel(self, channel: str, zoom: float) -> Bytes:
+    def _channel(self, channel: str, view: View) -> Bytes:
         if channel == "gradient":
-            return gradient(self._channel("intensity", zoom))
+            return gradient(self._channel("intensity", view))
         if channel in ("hue", "saturation"):
-            colours = [self._scaled(c, zoom).astype(np.float32) for c in ("red", "green", "blue")]
+            colours = [self._scaled(c, view).astype(np.float32) for c in ("red", "green", "blue")]
             return (hue if channel == "hue" else saturation)(*colours).astype(np.uint8)
-        return self.overview if (channel, zoom) == ("intensity", 1) else self._scaled(channel, zoom)
+        whole = (channel, view.zoom, view.window) == ("intensity", 1, None)
+        return self.overview if whole else self._scaled(channel, view)
+
+    def tiles(self, view: View) -> list[View]:
+        """A fine view as overlapping windows, which keeps its memory and its searches small."""
+        side, overlap = (round(n / min(self.scale * view.zoom, 1)) for n in (TILE, TILE // 20))
+        return [
+            replace(
+                view,
+                window=(
+                    x,
+                    y,
+                    min(x + side + overlap, self.width),
+                    min(y + side + overlap, self.height),
+                ),
+            )
+            for y in range(0, max(self.height - overlap, 1), side)
+            for x in range(0, max(self.width - overlap, 1), side)
+        ]
 
     def plane(self, view: View) -> Plane:
-        pixels = self._channel(view.channel, view.zoom)
+        pixels = self._channel(view.channel, view)
         height, width = pixels.shape
-        stretch = np.array([self.width / width, self.height / height], np.float32)
+        corner, end = np.array(view.window or (0, 0, self.width, self.height), "f4").reshape(2, 2)
+        stretch = (end - corner) / (width, height)
         if not view.angle:
-            return Plane(view, pixels, np.zeros(2, np.float32), np.diag(stretch), self.pixels)
+            return Plane(view, pixels, corner, np.diag(stretch), self.pixels)
         cos, sin = math.cos(math.radians(view.angle)), math.sin(math.radians(view.angle))
         axes, middle = np.array([[cos, sin], [-sin, cos]]), np.array([width, height]) / 2
         half = np.maximum((np.abs(axes) @ middle * 2).round(), 1) / 2
@@ -116,7 +139,9 @@ class Scene:
             Image.Resampling.BILINEAR if view.angle % 90 else Image.Resampling.NEAREST,
             fillcolor=128,
         )
-        return Plane(view, np.asarray(turned), origin * stretch, axes * stretch, self.pixels)
+        return Plane(
+            view, np.asarray(turned), corner + origin * stretch, axes * stretch, self.pixels
+        )
 
     def cut(
         self, lines: Floats, rows: int, widths: Indices, gap: int = 0, standard: bool = True

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from edgeread.arrays import Bytes, Floats
 from edgeread.grouping import Chains
 from edgeread.letters import Cascade, Letters
 from edgeread.pipeline import Findings, Sighting
+from edgeread.prior import prior_for
+from edgeread.recognizer import LineRecognizer, merit
+from edgeread.transcript import Expectation, Transcript
 from edgeread.scene import PROJECTIONS, Scene, View
 from edgeread.verifier import Verifier
 
@@ -29,6 +32,11 @@ class Always:
 
     def __call__(self, scene: Scene, first: Sighting, findings: Findings) -> list[View]:
         return [view for view in self.views if scene.coloured or view.channel == "intensity"]
+
+
+def coarser(scene: Scene, first: Sighting, findings: Findings) -> list[View]:
+    """Where nothing was read: a level that joins dots and segments, with finer thresholds."""
+    return [] if findings.words.texts else [replace(first.plane.view, zoom=0.45, step=5)]
 
 
 def colour(scene: Scene, first: Sighting, findings: Findings) -> list[View]:
@@ -58,6 +66,10 @@ def busiest_tiles(scene: Scene, count: int) -> Bytes:
     )
 
 
+def _is_print(transcript: Transcript) -> bool:
+    return merit(transcript) > 2.5 or transcript.upside_down + transcript.other_script > 0.95
+
+
 @dataclass(frozen=True)
 class Detail:
     """A finer level, where very small print was read, or shows in a large photo's tiles."""
@@ -65,9 +77,10 @@ class Detail:
     letters: Cascade = Cascade()
     grouping: Chains = Chains()
     verifier: Verifier = Verifier(least_line=0.9)
+    recognizer: LineRecognizer = field(default_factory=lambda: LineRecognizer(second_cuts=()))
 
     def _probe(self, scene: Scene) -> Floats:
-        """The heights of the lines in a few tiles."""
+        """The heights of the longest lines in a few tiles, if they read as text."""
         if scene.scale > LARGE or min(scene.height // TILE[0], scene.width // TILE[1]) < 1:
             return np.empty(0)
         if not len(tiles := busiest_tiles(scene, 6)):
@@ -76,7 +89,11 @@ class Detail:
         lines = self.verifier.lines(
             sample, self.grouping(self.letters(sample.plane(View(step=16))))
         )
-        return bands.heights(lines[bands.lengths(lines) > 2.5 * bands.heights(lines)])
+        lines = lines[(-bands.lengths(lines) / bands.heights(lines)).argsort()[:3]]
+        read = (
+            self.recognizer(sample, line[None], Expectation(prior_for("none"))) for line in lines
+        )
+        return bands.heights(lines)[list(map(_is_print, read))]
 
     def __call__(self, scene: Scene, first: Sighting, findings: Findings) -> list[View]:
         words, limit = findings.words.bands, SMALL / scene.scale
@@ -86,7 +103,8 @@ class Detail:
             small = small[small < limit]
         if not len(small) or scene.scale > 0.8:
             return []
-        return [replace(first.plane.view, zoom=min(10 / float(np.median(small)), 1) / scene.scale)]
+        zoom = min(10 / float(np.median(small)), 1) / scene.scale
+        return scene.tiles(replace(first.plane.view, zoom=zoom))
 
 
 def _unread(first: Sighting, findings: Findings) -> Letters:

@@ -15,7 +15,7 @@ Command = Literal["read", "stop", "repeat", "spell", "pause", "mode", "continuou
 EngineName = Literal["espeak-ng", "speech-dispatcher", "piper", "none"]
 Language = Literal["any", "en", "es", "fr", "de", "none"]
 PresetName = Literal["default", "thorough", "neumann-matas", "yang"]
-NAME = re.compile(r"[A-Za-z0-9_-]+")  # safe in an MQTT topic
+NAME = re.compile(r"[\w-]+")  # safe in an MQTT topic
 
 
 def within(default: Any, low: float, high: float) -> Any:

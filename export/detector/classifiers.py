@@ -20,7 +20,7 @@ from export.detector.samples import Sample, Samples
 from export.detector.truth import UNKNOWN, owners, same_line
 
 Rows = tuple[Floats, Floats]  # features, and a weight that is positive for text and negative if not
-VIEW = View(step=10)
+VIEW = View(step=11)
 REGIONS_A_WORD = {"stage1": 40, "stage2": 8}
 
 

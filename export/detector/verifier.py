@@ -100,7 +100,7 @@ def jittered(rng: np.random.Generator, lines: Floats, amount: float) -> Floats:
 
 def strips_of(sample: Sample, rng: np.random.Generator, models: Path) -> tuple[Floats, Floats]:
     """Packed strips of real candidates, and of labelled words as a later round would see them."""
-    plane = sample.scene.plane(View(zoom=0.4 if rng.random() < 0.15 else 1))
+    plane = sample.scene.plane(View(zoom=0.45 if rng.random() < 0.15 else 1))
     chains = Chains(least_single=0.25, constraints=Constraints(models=models))
     found = verifier.unrepeated(plane.to_scene(chains(Cascade(models=models)(plane))))
     found = jittered(rng, rng.permutation(found)[: 45 if sample.complete else 0], 0.3)
@@ -148,7 +148,7 @@ def main() -> None:
     parser.add_argument("--assets", type=Path, default=Path("build/assets"))
     parser.add_argument("--models", type=Path, default=MODELS)
     parser.add_argument("--scenes", type=int, default=8000)
-    parser.add_argument("--steps", type=int, default=20000)
+    parser.add_argument("--steps", type=int, default=16000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     cv2.setNumThreads(0)

@@ -42,6 +42,24 @@ def _sign(rng: random.Random, lines: list[SetLine]) -> tuple[Pixels, list[Label]
     return ink, labels
 
 
+def _fittings(rng: random.Random, layer: Pixels, panel: Pixels, quad: Pixels) -> None:
+    """A short label is often on a tight or round plate, or beside a button."""
+    (left, top), (right, bottom), draw = quad[0].astype(int), quad[2].astype(int), rng.random()
+    middle, room = ((left + right) // 2, (top + bottom) // 2), rng.randint(3, 12)
+    if draw < 0.5:
+        panel[:] = 0
+    if draw < 0.25:
+        panel[max(top - room, 0) : bottom + room, left - room : right + room] = 1
+    elif draw < 0.5:
+        radius = int(np.hypot(right - left, bottom - top) / 2) + room
+        cv2.circle(panel, middle, radius, 1.0, -1)
+        cv2.circle(layer, middle, radius, rng.choice((0, 1.0)), rng.randint(1, 4))
+    elif draw < 0.75:
+        centre = rng.choice((left - room - 19, right + room + 19)), middle[1]
+        for radius in (19, 15, rng.randint(3, 12)):
+            cv2.circle(layer, centre, radius, rng.uniform(-0.8, 1.2), -1)
+
+
 def _pose(rng: random.Random, shape: tuple[int, ...], scale: float) -> Pixels:
     """Where the corners of a sign fall in the scene."""
     height, width = shape[0] * scale, shape[1] * scale * 2 ** rng.triangular(-0.7, 0.4, 0)
@@ -90,7 +108,10 @@ class SceneMaker:
         to_window[:2] -= to_window[2]  # between pixel corners and OpenCV's pixel centres
         panel, inset = np.zeros(ink.shape, np.float32), rng.randint(5, MARGIN - 6)
         panel[max(inset - 26, 0) : len(ink) - max(inset - 26, 0), inset:-inset] = 1
-        layers = np.dstack([restyle(rng, ink), ink / np.float32(255), panel])
+        styled = restyle(rng, ink)
+        if len(labels) == 1 and len(labels[0].text) < 4:
+            _fittings(rng, styled, panel, labels[0].quad)
+        layers = np.dstack([styled, ink / np.float32(255), panel])
         smooth = cv2.GaussianBlur(layers, (0, 0), 0.4 / scale) if scale < 0.8 else layers
         size = taken[window].shape[::-1]
         layer, coverage, backing = cv2.split(cv2.warpPerspective(smooth, to_window, size))
@@ -107,8 +128,15 @@ class SceneMaker:
         for text, corners in labels:
             scene.labels.append(Label(text, cv2.perspectiveTransform(corners[None], view)[0]))
 
+    def _ground(self, rng: random.Random) -> Pixels:
+        """Mostly a photo; at times dense speckle, as of gravel, foliage or a noisy sensor."""
+        ground = self.backgrounds.window(rng, *SIZE)
+        if rng.random() < 0.1:
+            ground += rng.uniform(15, 70) * clouds(rng, *SIZE, rng.uniform(1, 4))
+        return ground
+
     def scene(self, rng: random.Random) -> SyntheticScene:
-        scene = SyntheticScene(self.backgrounds.window(rng, *SIZE), [], np.zeros(SIZE, np.float32))
+        scene = SyntheticScene(self._ground(rng), [], np.zeros(SIZE, np.float32))
         taken = np.zeros(SIZE, bool)
         for most in (160, 60, 40, 30, 30, 20, 20, 20, 14, 14):
             self._place(rng, scene, taken, most)

@@ -30,7 +30,6 @@ class Decider:
     def __init__(self, tracker: Tracker, forget_seconds: float) -> None:
         self.tracker, self.forget_seconds = tracker, forget_seconds
         self.cut = ""  # the side on which a waiting block is cut off
-        self._lost: list[Track] = []  # said, and no longer followed
         self._waiting_since: float | None = None
 
     @property
@@ -43,7 +42,9 @@ class Decider:
 
     def lose_place(self) -> None:
         """The view has jumped: what was said can now be known only by its text."""
-        self._lost += self.tracker.keep([track.said is None for track in self.tracker.tracks])
+        self.tracker.lost += self.tracker.keep(
+            [track.said is None for track in self.tracker.tracks]
+        )
         for track in self.tracker.tracks:  # the others have one reading in which to turn up again
             track.misses = MOST_MISSES - 1
 
@@ -51,14 +52,14 @@ class Decider:
         def recent(track: Track) -> bool:
             return now - track.seen <= self.forget_seconds
 
-        self._lost = list(filter(recent, self._lost))
+        self.tracker.lost = list(filter(recent, self.tracker.lost))
         if not all(map(recent, self.tracker.tracks)):
             self.tracker.keep([recent(track) or not track.misses for track in self.tracker.tracks])
 
     def blocks(self, size: tuple[int, int]) -> Iterator[tuple[Block, dict[int, Track]]]:
         """The words in view, laid out, and the track of each by the word's identity."""
         tracks, rows = self.tracker.tracks, self.tracker.bands
-        chosen = [i for i in self.tracker.winners().tolist() if tracks[i].misses < MOST_MISSES]
+        chosen = self.tracker.winners().tolist()
         if not chosen:
             return
         along = bands.dot(bands.centres(rows), bands.directions(rows[chosen]).mean(0))
@@ -75,7 +76,9 @@ class Decider:
 
     def _heard_before(self, tracks: list[Track]) -> bool:
         """Whether every word was said lately in a place that has since been lost."""
-        earlier = self._lost + [t for t in self.tracker.tracks if t.said is not None and t.misses]
+        earlier = self.tracker.lost + [
+            t for t in self.tracker.tracks if t.said is not None and t.misses
+        ]
         keys = {track.said for track in earlier}
 
         def misread(track: Track, other: Track) -> bool:

@@ -6,6 +6,7 @@ import socket
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
+from urllib.parse import quote
 
 from edgeread.errors import SettingsError, reason
 from edgeread.live.events import Event
@@ -67,7 +68,8 @@ class Publisher:
             return
         # At QoS 0 these pass even when the backlog is full.
         for region in (self._regions or [""]) if self._settings.discovery else ():
-            sensor = f"edgeread_{self._name}_{region or 'text'}"
+            # Home Assistant takes only ASCII here.
+            sensor = quote(f"edgeread_{self._name}_{region or 'text'}").replace("%", "")
             config = {
                 "name": region or "Text",
                 "unique_id": sensor,

@@ -15,7 +15,7 @@ from edgeread.words import LEAST_IN_COMPANY, SURE_NUMBER, Words, is_number
 MOST_LOOKS = 5  # a word that is still unsure after so many readings is judged as it stands
 SURE = 0.9
 LEAST = 0.55  # the combined confidence at which a word is said
-MOST_MISSES = 3  # in a row, before a word that was never said is given up
+MOST_MISSES = 3  # in a row, before a word is no longer followed
 MEMORY = 0.85  # of the votes so far that each reading keeps, so that a better view can win
 
 
@@ -33,6 +33,11 @@ def alike(a: str, b: str) -> bool:
     if a == b or is_number(a + b):
         return a == b
     return distance(a, b) <= max(len(a), len(b)) / 3
+
+
+def unrelated(a: str, b: str) -> bool:
+    """Neither alike, nor one a part of the other, as when a word is half hidden or run together."""
+    return a not in b and b not in a and not alike(a, b)
 
 
 @dataclass(eq=False)
@@ -92,8 +97,7 @@ class Track:
             return False
         if is_number(self.latest) and is_number(self.said):
             return sureness >= SURE
-        part = self.latest in self.said or self.said in self.latest  # half hidden, or run together
-        return not part and not alike(self.latest, self.said)
+        return unrelated(self.latest, self.said)
 
     def vote(self, text: str, confidence: float) -> None:
         key = key_of(text)
@@ -132,6 +136,7 @@ class Tracker:
     def __init__(self, ids: Iterator[int]) -> None:
         self.tracks: list[Track] = []
         self.bands = bands.empty()
+        self.lost: list[Track] = []  # said, and no longer followed
         self._ids, self._lines = ids, itertools.count()
 
     def keep(self, chosen: list[bool]) -> list[Track]:
@@ -189,14 +194,30 @@ class Tracker:
                 track.seen, track.misses = now, 0
             else:
                 track.miss()
-        self.keep([track.said is not None or track.misses < MOST_MISSES for track in self.tracks])
+        kept = [track.misses < MOST_MISSES for track in self.tracks]
+        for index, word, common in overlaps(self.bands, words.bands, 0.5):
+            track, sure = self.tracks[index], words.bands[word, bands.SCORE] >= SURE
+            if (
+                track.misses
+                and common > 0.4
+                and sure
+                and unrelated(track.key, key_of(words.texts[word]))
+            ):
+                kept[index] = False  # something else is there now
+        self.lost += [track for track in self.keep(kept) if track.said is not None]
 
     def winners(self) -> Indices:
         """The tracks that no better one overlaps, as when a word was once read split in two."""
 
         def merit(track: Track) -> tuple[bool, float]:
-            holds = track.said is not None and track.misses < MOST_MISSES
-            return holds, track.confidence * min(track.looks, 3) / (1 + track.misses)
+            return track.said is not None, track.confidence * min(track.looks, 3) / (
+                1 + track.misses
+            )
+
+        def together(a: int, b: int) -> bool:
+            """Words of one line of the latest reading are no rivals, however their boxes lie."""
+            one, other = self.tracks[a], self.tracks[b]
+            return a == b or (one.line == other.line and not one.misses and not other.misses)
 
         rank = {
             i: r
@@ -207,7 +228,7 @@ class Tracker:
         rivals = [
             (a, b)
             for a, b, common in overlaps(self.bands, self.bands, 0.5)
-            if a != b and common > 0.4
+            if common > 0.4 and not together(a, b)
         ]
         duels = sorted(
             ((a, b) if rank[a] > rank[b] else (b, a) for a, b in rivals),
