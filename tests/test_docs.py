@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from scenes import ROOT, page, write_video
 
 from edgeread import Settings
 from export import demo
+from scenes import ROOT, page, write_video
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

@@ -100,6 +100,7 @@ def test_text_is_said_again_only_after_long_enough_out_of_view(away, forget, tim
     "story",
     [
         ("Gate 38", "Gate 36", "Gate 38"),
+        ("Gate 8", "Gate 12800", "Gate 8"),
         ("Push to open", "Pull to open"),
         ("Exit on the left", "Exit on the right"),
         ("2.5 mg", "25 mg"),
@@ -107,6 +108,22 @@ def test_text_is_said_again_only_after_long_enough_out_of_view(away, forget, tim
 )
 def test_a_changed_digit_or_word_is_new_text(story, shake):
     assert said(*((sign(text), 2) for text in story), shake=shake) == list(story)
+
+
+def test_old_words_in_a_new_order_are_new_text():
+    story, dark = (
+        ("Gate 4 at 10:30", "Gate 7 at 11:00", "Gate 4 at 11:00"),
+        Image.new("RGB", (640, 400)),
+    )
+    assert said(*(shot for text in story for shot in ((sign(text), 1), (dark, 0.5)))) == list(story)
+
+
+def test_read_now_says_even_what_is_cut_off():
+    picture = page([(0, 100, "Platform twelve")], height=50)
+    watcher = Watcher(
+        Directed(film((picture, 1), shake=False), {5: lambda: watcher.command("read")})
+    )
+    assert [event.text for event in watcher if event.text] == ["Platform twelve"]
 
 
 def test_a_small_digit_that_changes_in_a_large_still_view():

@@ -13,8 +13,8 @@ from edgeread.letters import Cascade, Letters
 from edgeread.pipeline import Findings, Sighting
 from edgeread.prior import prior_for
 from edgeread.recognizer import LineRecognizer, merit
-from edgeread.transcript import Expectation, Transcript
 from edgeread.scene import PROJECTIONS, Scene, View
+from edgeread.transcript import Expectation, Transcript
 from edgeread.verifier import Verifier
 
 SMALL = 6.5  # pixels of the overview: lower print may be missed there

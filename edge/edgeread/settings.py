@@ -103,12 +103,13 @@ class MqttSettings:
 @dataclass(frozen=True)
 class Region:
     name: str = ""
+    # Left, top, right, bottom, as shares of the frame.
     box: tuple[float, ...] = (
         0.0,
         0.0,
         1.0,
         1.0,
-    )  # left, top, right, bottom, as shares of the frame
+    )
     characters: str | None = None
 
     def __post_init__(self) -> None:

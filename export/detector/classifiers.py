@@ -1,11 +1,9 @@
 """Train the scikit-learn stages. Each learns from what the stages before it let through."""
 
-import argparse
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 from sklearn.metrics import average_precision_score
 from sklearn.pipeline import make_pipeline
@@ -13,11 +11,12 @@ from sklearn.preprocessing import StandardScaler
 
 from edgeread import _native, grouping, letters
 from edgeread.arrays import Floats, Indices
-from edgeread.model import MODELS, shipped
+from edgeread.model import shipped
 from edgeread.scene import View
 from export import onnx_forms
 from export.detector.samples import Sample, Samples
 from export.detector.truth import UNKNOWN, owners, same_line
+from export.options import training_parser
 
 Rows = tuple[Floats, Floats]  # features, and a weight that is positive for text and negative if not
 VIEW = View(step=11)
@@ -110,15 +109,10 @@ def train(name: str, samples: Samples, scenes: int, seed: int, models: Path) -> 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("train", type=Path, help="the folder of public training sets")
+    parser = training_parser(__doc__)
     parser.add_argument("--only", choices=RECIPES, nargs="+", default=list(RECIPES))
-    parser.add_argument("--assets", type=Path, default=Path("build/assets"))
-    parser.add_argument("--models", type=Path, default=MODELS)
     parser.add_argument("--scenes", type=int, default=900)
-    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    cv2.setNumThreads(0)
     samples = Samples(options.assets, options.train)
     for name in options.only:
         train(

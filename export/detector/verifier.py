@@ -1,9 +1,7 @@
 """Train the verifier CNN on the strips of the detector's own candidates."""
 
-import argparse
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 from torch import nn
@@ -14,12 +12,12 @@ from edgeread import bands, verifier
 from edgeread.arrays import Floats, Indices
 from edgeread.grouping import Chains, Constraints
 from edgeread.letters import Cascade
-from edgeread.model import MODELS
 from edgeread.scene import View
 from export import onnx_forms
 from export.blocks import Block, to_onnx
 from export.detector.samples import Sample, Samples
 from export.optimizer import Optimizer, has_bfloat16
+from export.options import training_parser
 
 WINDOW, WINDOWS = 64, 40  # a batch: columns of a window, and windows
 
@@ -143,15 +141,10 @@ def fit(pixels: torch.Tensor, wanted: torch.Tensor, steps: int) -> Network:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("train", type=Path, help="the folder of public training sets")
-    parser.add_argument("--assets", type=Path, default=Path("build/assets"))
-    parser.add_argument("--models", type=Path, default=MODELS)
+    parser = training_parser(__doc__)
     parser.add_argument("--scenes", type=int, default=8000)
     parser.add_argument("--steps", type=int, default=16000)
-    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    cv2.setNumThreads(0)
     torch.set_num_threads(1)
     torch.manual_seed(options.seed)
     rng = np.random.default_rng(options.seed)

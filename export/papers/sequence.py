@@ -1,6 +1,5 @@
 """Build the shipped kNN recognizer, and fit the weights of Eq. 19 and 20 on real training words."""
 
-import argparse
 import json
 import random
 from dataclasses import replace
@@ -25,6 +24,7 @@ from export.datasets import Label, load_photos
 from export.detector.samples import label_bands
 from export.measure.evaluate import decoded
 from export.measure.scoring import Comparison
+from export.options import training_parser
 from export.papers.knn import LATIN, build
 from export.synth.fonts import Catalogue
 
@@ -108,12 +108,9 @@ def fit_judgement(recognizer: SequenceRecognizer, train: Path) -> list[list[floa
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("train", type=Path, help="the folder of public training sets")
-    parser.add_argument("--assets", type=Path, default=Path("build/assets"))
+    parser = training_parser(__doc__, models=False)
     parser.add_argument("--output", type=Path, default=MODELS / "knn.onnx")
     parser.add_argument("--rounds", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     catalogue, rng, fonts = (
         Catalogue(options.assets),

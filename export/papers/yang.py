@@ -1,10 +1,8 @@
 """Train Yang's maxout networks: the verifier with its SVM, and the 62-way character classifier."""
 
-import argparse
 import random
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 from torch import nn
@@ -13,7 +11,6 @@ from tqdm import trange
 
 from edgeread import bands
 from edgeread.arrays import Floats, Indices
-from edgeread.model import MODELS
 from edgeread.scene import View
 from edgeread.yang import regions, windows
 from export import onnx_forms
@@ -21,6 +18,7 @@ from export.blocks import to_onnx
 from export.datasets import load_crops, load_photos
 from export.detector.samples import Sample, Samples
 from export.optimizer import Optimizer, has_bfloat16
+from export.options import training_parser
 from export.papers.knn import LATIN
 from export.papers.patches import as_crop, character_patches, texture_patches
 from export.synth.strips import StripMaker
@@ -106,14 +104,9 @@ def train_characters(pictures: Floats, classes: Indices, steps: int, models: Pat
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("train", type=Path, help="the folder of public training sets")
-    parser.add_argument("--assets", type=Path, default=Path("build/assets"))
-    parser.add_argument("--models", type=Path, default=MODELS)
+    parser = training_parser(__doc__)
     parser.add_argument("--steps", type=int, default=5000)
-    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    cv2.setNumThreads(0)
     torch.set_num_threads(1)
     torch.manual_seed(options.seed)
     rng, chooser = np.random.default_rng(options.seed), random.Random(options.seed)

@@ -1,11 +1,9 @@
 """Cut training strips for the recognizer with the detector itself, from labelled photos."""
 
-import argparse
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from edgeread import bands, presets, recognizer
@@ -15,6 +13,7 @@ from edgeread.prior import prior_for
 from edgeread.transcript import Expectation
 from edgeread.verifier import Verifier
 from export.detector.samples import Sample, Samples
+from export.options import training_parser
 
 
 def label_of(sample: Sample, view: Floats) -> str | None:
@@ -57,14 +56,10 @@ def strips_of(sample: Sample, pipeline: Pipeline) -> Iterator[tuple[str, Bytes]]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("train", type=Path, help="the folder of public training sets")
-    parser.add_argument("--assets", type=Path, default=Path("build/assets"))
+    parser = training_parser(__doc__, models=False)
     parser.add_argument("--output", type=Path, default=Path("build/mined.npz"))
     parser.add_argument("--scenes", type=int, default=3000)
-    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    cv2.setNumThreads(0)
     lenient = replace(presets.default(), verifier=Verifier(0.2, 0.3, 0.3))
     pipeline = Pipeline(lenient, Expectation(prior_for("none")))
     samples = Samples(options.assets, options.train).draw(options.seed, options.scenes, 0, "mining")

@@ -17,6 +17,7 @@ from tqdm import tqdm
 
 from export.datasets import Crop, load_crops
 from export.optimizer import Optimizer, has_bfloat16
+from export.options import training_parser
 from export.recognizer.batches import Batch, Batches
 from export.recognizer.network import OUTPUTS, Network, standardise
 from export.synth.fonts import ALPHABET
@@ -120,9 +121,7 @@ class Run:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("train", type=Path, help="the folder of public training sets")
-    parser.add_argument("--assets", type=Path, default=Path("build/assets"))
+    parser = training_parser(__doc__, models=False)
     parser.add_argument("--mined", type=Path, default=Path("build/mined.npz"))
     parser.add_argument("--resume", type=Path, default=COMMITTED, help="if it exists")
     parser.add_argument("--output", type=Path, default=Path("build/recognizer.pt"))
@@ -130,10 +129,8 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--rates", type=float, nargs=2, default=(0.006, 0.0002), help="first, last")
     parser.add_argument("--workers", type=int, default=1)
-    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     torch.set_num_threads(1)
-    cv2.setNumThreads(0)
     torch.manual_seed(options.seed)
     crops = load_crops(options.check) if options.check else []
     run = Run(options)

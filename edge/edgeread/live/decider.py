@@ -11,9 +11,8 @@ from edgeread.live.tracker import LEAST, MOST_MISSES, SURE, Track, Tracker, alik
 from edgeread.results import Block, Word, enclosing
 from edgeread.words import LEAST_IN_COMPANY, Words, is_number
 
-PATIENCE = (
-    1.0  # seconds that a settled block waits for a restless word, or for the blocks before it
-)
+# Seconds that a settled block waits for a restless word, or for the blocks before it.
+PATIENCE = 1.0
 
 
 class Utterance(NamedTuple):
@@ -35,9 +34,13 @@ class Decider:
     @property
     def undecided(self) -> bool:
         """Whether more readings would help."""
-        return self._waiting_since is not None or any(
-            track.disputed or (track.said is None and not track.settled and not track.cut)
-            for track in self.tracker.tracks
+        tracks = self.tracker.tracks
+        unsaid = [track for track in tracks if track.said is None and not track.cut]
+        fading = any(track.misses and track.said for track in tracks)  # it may hide its successor
+        return (
+            self._waiting_since is not None
+            or any(track.disputed for track in tracks)
+            or any(not t.settled or (fading and t.confidence >= SURE) for t in unsaid)
         )
 
     def lose_place(self) -> None:
@@ -59,7 +62,8 @@ class Decider:
     def blocks(self, size: tuple[int, int]) -> Iterator[tuple[Block, dict[int, Track]]]:
         """The words in view, laid out, and the track of each by the word's identity."""
         tracks, rows = self.tracker.tracks, self.tracker.bands
-        chosen = self.tracker.winners().tolist()
+        winners = self.tracker.winners().tolist()
+        chosen = [i for i in winners if not (tracks[i].cut and tracks[i].misses)]
         if not chosen:
             return
         along = bands.dot(bands.centres(rows), bands.directions(rows[chosen]).mean(0))
@@ -74,23 +78,19 @@ class Decider:
         for block in layout.arrange(words, lines):
             yield block, owners
 
-    def _heard_before(self, tracks: list[Track]) -> bool:
-        """Whether every word was said lately in a place that has since been lost."""
-        earlier = self.tracker.lost + [
-            t for t in self.tracker.tracks if t.said is not None and t.misses
-        ]
-        keys = {track.said for track in earlier}
+    def _heard_before(self, line: list[Track]) -> bool:
+        """Whether the words were all said lately, in one block whose place has since been lost."""
+        earlier = self.tracker.lost + [t for t in self.tracker.tracks if t.said and t.misses]
 
-        def misread(track: Track, other: Track) -> bool:
-            return min(track.confidence, other.confidence) < SURE and alike(
-                track.key, other.said or ""
-            )
+        def same(track: Track, other: Track) -> bool:
+            unsure = min(track.confidence, other.confidence) < SURE
+            return track.key == other.said or (unsure and alike(track.key, other.said or ""))
 
-        return all(t.key in keys or any(misread(t, other) for other in earlier) for t in tracks)
+        return bool(set.intersection(*({o.block for o in earlier if same(t, o)} for t in line)))
 
     def _news(self, block: Block, owners: dict[int, Track], everything: bool) -> Utterance | None:
         """The part of a block that is worth saying. The rest of its good words count as said."""
-        lines, tracks = [], []
+        lines, tracks, repeat = [], [], not everything
         for line in block.lines:
             own = [(word, owners[id(word)]) for word in line.words]
             if not any(
@@ -108,13 +108,14 @@ class Decider:
                 lines.append(
                     replace(line, words=words, box=enclosing((w.box for w in words), line.angle))
                 )
-                tracks += [track for _, track in fresh]
+                news = [track for _, track in fresh]
+                repeat = repeat and not any(t.replaces for t in news) and self._heard_before(news)
+                tracks += news
         if not tracks:
             return None
-        changed = any(track.replaces for track in tracks)
-        repeat = not everything and not changed and self._heard_before(tracks)
+        number = min(owners[id(word)].id for word in block.words)
         for track in tracks:
-            track.said, track.replaces = track.key, False
+            track.said, track.replaces, track.block = track.key, False, number
         return None if repeat else Utterance(Block(tuple(lines)), tracks)
 
     def decide(

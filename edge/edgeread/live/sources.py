@@ -87,9 +87,8 @@ def folder_frames(folder: Path, fps: float) -> Frames:
 def camera_frames(settings: CameraSettings) -> Frames:
     """From a V4L2 device or a stream address, until it fails."""
     source, options = settings.source, {}
-    name = re.sub(
-        r"//[^/]*@|\?.*", lambda found: "//" * (found[0][0] == "/"), source
-    )  # no passwords
+    # Messages must not show a password.
+    name = re.sub(r"//[^/]*@|\?.*", lambda found: "//" * (found[0][0] == "/"), source)
     if source.startswith("/dev/"):
         options = {
             "format": "v4l2",

@@ -40,6 +40,11 @@ def unrelated(a: str, b: str) -> bool:
     return a not in b and b not in a and not alike(a, b)
 
 
+def differ(a: str, b: str) -> bool:
+    """Whether the change from one key to another is news. Between numbers, any change is."""
+    return a != b if is_number(a) and is_number(b) else unrelated(a, b)
+
+
 @dataclass(eq=False)
 class Track:
     id: int
@@ -53,22 +58,22 @@ class Track:
     looks: int = 0
     misses: int = 0
     cut: str = ""  # the side of the frame that it touches
+    whole: bool = False  # whether it has been seen uncut
+    block: int = 0  # shared by the words that were said together
     said: str | None = None  # its key when it was said
     replaces: bool = False  # whether other text was said in its place
 
     @property
     def key(self) -> str:
-        return max(self.votes, key=self.votes.__getitem__, default="")
+        return max(self.votes, key=self.votes.__getitem__)
 
     @property
     def text(self) -> str:
-        return self.spellings[self.key][1] if self.votes else "?"
+        return self.spellings[self.key][1]
 
     @property
     def confidence(self) -> float:
         """The mean support for the leading text, raised when several readings agree on it."""
-        if not self.votes:
-            return 0.0
         support = self.votes[self.key] / self.weight
         agreement = self.votes[self.key] / sum(self.votes.values())
         return float(
@@ -87,19 +92,17 @@ class Track:
 
     @property
     def disputed(self) -> bool:
-        """Said, but just now read surely as something else."""
-        return self.said is not None and 0 < self.streak < 3 and self._differs()
-
-    def _differs(self) -> bool:
-        assert self.said is not None
-        sureness = self.spellings[self.latest][0]
-        if self.latest == self.said or sureness < LEAST:
+        """Said, but just now read as something else."""
+        if self.said is None or not self.streak or self.spellings[self.latest][0] < LEAST:
             return False
-        if is_number(self.latest) and is_number(self.said):
-            return sureness >= SURE
-        return unrelated(self.latest, self.said)
+        return differ(self.latest, self.said)
 
     def vote(self, text: str, confidence: float) -> None:
+        """A reading of a word that is cut off counts only until there is one of the whole word."""
+        if self.cut and self.whole:
+            return
+        if not self.cut and not self.whole:
+            self.votes, self.weight, self.looks, self.streak, self.whole = {}, 0, 0, 0, True
         key = key_of(text)
         self.votes = {k: v * MEMORY for k, v in self.votes.items() if v > 0.02 or k == key}
         self.votes[key] = self.votes.get(key, 0) + confidence
@@ -107,7 +110,7 @@ class Track:
         self.spellings[key] = max(self.spellings.get(key, (0.0, "")), (confidence, text))
         self.weight, self.looks = self.weight * MEMORY + 1, self.looks + 1
         self.streak, self.latest = self.streak + 1 if key == self.latest else 1, key
-        if self.said is not None and self.streak >= 3 and self._differs():
+        if self.disputed and self.streak >= (3 if self.spellings[key][0] >= SURE else MOST_LOOKS):
             self.votes, self.weight = {key: confidence}, 1
             self.said, self.replaces = None, True
 
@@ -173,7 +176,7 @@ class Tracker:
         """Add a reading. `unread` marks the tracks that were seen but not read again."""
         pairs, before = self._matches(words), len(self.tracks)
         lines: defaultdict[int, int] = defaultdict(lambda: next(self._lines))
-        renamed, new = {}, []
+        renamed, new, readers = {}, [], []
         for word, text in enumerate(words.texts):
             line = lines[int(words.lines[word])]
             if word in pairs:
@@ -183,9 +186,9 @@ class Tracker:
                 new.append(word)
             renamed[track.line] = line
             track.line = line
+            readers.append(track)
             track.seen, track.misses, track.cut = now, 0, cuts[word]
-            if not track.cut:
-                track.vote(text, float(words.bands[word, bands.SCORE]))
+            track.vote(text, float(words.bands[word, bands.SCORE]))
         self.bands = np.concatenate([self.bands, words.bands[new]])
         for index in set(range(before)) - set(pairs.values()):
             track = self.tracks[index]
@@ -194,17 +197,21 @@ class Tracker:
                 track.seen, track.misses = now, 0
             else:
                 track.miss()
-        kept = [track.misses < MOST_MISSES for track in self.tracks]
+        self._retire(words, readers)
+
+    def _retire(self, words: Words, readers: list[Track]) -> None:
+        """Stop following what has gone. What was said is remembered, unless it was replaced."""
+        replaced = set()
         for index, word, common in overlaps(self.bands, words.bands, 0.5):
-            track, sure = self.tracks[index], words.bands[word, bands.SCORE] >= SURE
-            if (
-                track.misses
-                and common > 0.4
-                and sure
-                and unrelated(track.key, key_of(words.texts[word]))
-            ):
-                kept[index] = False  # something else is there now
-        self.lost += [track for track in self.keep(kept) if track.said is not None]
+            old, new = self.tracks[index], readers[word]
+            if not old.misses or common < 0.4 or new.cut or new.confidence < SURE:
+                continue
+            if (differ if old.misses >= MOST_MISSES else unrelated)(old.key, new.key):
+                replaced.add(old)
+                for track in readers:
+                    track.replaces |= track.line == new.line and not track.said and bool(old.said)
+        gone = self.keep([t.misses < MOST_MISSES and t not in replaced for t in self.tracks])
+        self.lost += [track for track in gone if track.said is not None and track not in replaced]
 
     def winners(self) -> Indices:
         """The tracks that no better one overlaps, as when a word was once read split in two."""

@@ -11,9 +11,8 @@ from edgeread.model import Model
 
 INPUTS = ("chain-codes-200",)
 NEIGHBOURS = 11  # the paper's K
-BLUR = (
-    3.2  # of the 35-pixel bitmaps; the paper's 1.1 followed by its subsampling spreads about as far
-)
+# Of the 35-pixel bitmaps; the paper's 1.1 followed by its subsampling spreads about as far.
+BLUR = 3.2
 _SPREAD = np.exp(-((np.arange(36)[:, None] - np.arange(3.5, 35, 7)) ** 2) / (2 * BLUR**2)).astype(
     "f4"
 )
@@ -62,9 +61,8 @@ class Templates:
         classes, count = found.astype(np.int64), len(self.alphabet)
         closeness = 1 - distances / self.limits[classes]
         keys = (np.arange(len(features))[:, None] * count + classes)[closeness >= 0]
-        votes = (
-            (distances[:, :1] + 1e-3) / (distances + 1e-3) / NEIGHBOURS
-        )  # no 0/0 on an exact match
+        # No 0/0 on an exact match.
+        votes = (distances[:, :1] + 1e-3) / (distances + 1e-3) / NEIGHBOURS
         keys, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
         confidences = np.bincount(inverse, votes[closeness >= 0]).astype(float)
         return Labels(keys // count, keys % count, confidences, closeness[closeness >= 0][firsts])

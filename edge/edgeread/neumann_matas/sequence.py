@@ -176,9 +176,8 @@ class SequenceRecognizer:
             for word, box in split(graph, path):
                 text = "".join(self.templates.alphabet[index] for index in graph.classes[word])
                 tokens.append(Token(text, 1, tuple(box * graph.scale / (width, ROWS, width, ROWS))))
-                known = (
-                    min(expected.prior.bonus(text), 3) if max(text) < "\u0250" else 3
-                )  # no list has it
+                # No word list covers other scripts, so their words count as known.
+                known = min(expected.prior.bonus(text), 3) if max(text) < "\u0250" else 3
                 context = known, line[0, bands.SCORE], math.log1p(total)
                 rows.append([*evidence(graph, word, text, box), *context, 1])
         return Transcript(view, tokens), np.array(rows).reshape(-1, EVIDENCE)

@@ -60,9 +60,8 @@ def columns_of(boxes: Floats, chances: Floats) -> Floats:
     usual = float(np.median(gaps)) if len(gaps) else 0
     space = 1 / (1 + np.exp(-35 * (gaps - max(1.7 * usual, usual + 0.17)).clip(-1, 1)))
     columns = np.zeros((2 * len(boxes), chances.shape[1] + 2), np.float32)
-    columns[::2, 0] = (
-        0.15 * (1 - chances.max(1)) ** 2
-    )  # a shape that fits no class may be no letter
+    # A shape that fits no class may be no letter.
+    columns[::2, 0] = 0.15 * (1 - chances.max(1)) ** 2
     columns[::2, 2:] = chances * (1 - columns[::2, :1])
     columns[1:-1:2, 1] = space
     columns[1::2, 0] = 1 - columns[1::2, 1]
