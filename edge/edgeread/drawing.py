@@ -1,6 +1,7 @@
 """Pictures of a reading, and of what each stage saw on the way."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -19,14 +20,19 @@ def _canvas(pixels: Bytes) -> Image.Image:
     return Image.fromarray(pixels[:, :, 0] if pixels.shape[2:] == (1,) else pixels).convert("RGB")
 
 
+@lru_cache(64)
+def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    try:
+        return ImageFont.truetype("DejaVuSans.ttf", size)
+    except OSError:  # Pillow's own font has no accents
+        return ImageFont.load_default(size)
+
+
 def _label(
     draw: ImageDraw.ImageDraw, x: float, y: float, text: str, size: float, colour: str
 ) -> None:
-    """Above a point. Pillow before 10.1 has only a small font, of Latin-1."""
-    try:
-        font = ImageFont.load_default(round(size))
-    except TypeError:
-        font, text = ImageFont.load_default(), text.encode("latin-1", "replace").decode("latin-1")
+    """Above a point."""
+    font = _font(round(size))
     place = x, max(y - draw.textbbox((0, 0), text, font)[3] - 3, 0)
     draw.rectangle(draw.textbbox(place, text, font), "black")
     draw.text(place, text, colour, font)
