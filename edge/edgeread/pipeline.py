@@ -118,7 +118,7 @@ class Pipeline:
 
         findings = search(views)
         for scout in self.preset.scouts:
-            if more := scout(scene, first[0], findings):
+            if more := [view for view in scout(scene, first[0], findings) if view not in views]:
                 views += more
                 findings = search(more)
         return findings

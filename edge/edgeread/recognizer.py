@@ -78,9 +78,9 @@ class LineRecognizer:
     model: Model = field(default_factory=lambda: shipped("recognizer", INPUTS))
     # A line with a word below `sure` is cut again: a margin, and the pixels a letter is given.
     second_cuts: tuple[tuple[float, float], ...] = ((0.08, 17),)
-    sure: float = 0.7
-    hopeless: float = 0.15
-    recut_height: float = 30  # smaller print is doubtful for lack of pixels, which no cut mends
+    sure: float = 0.8
+    hopeless: float = 0.05
+    recut_height: float = 20  # smaller print is doubtful for lack of pixels, which no cut mends
     decoder: Decoder = field(init=False)
 
     def __post_init__(self) -> None:

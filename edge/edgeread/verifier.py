@@ -53,7 +53,7 @@ def merged(pieces: Floats, labels: Indices) -> tuple[Floats, Indices]:
 class Verifier:
     least_column: float = 0.35
     sure_column: float = 0.6
-    least_line: float = 0.8  # the mean over its columns
+    least_line: float = 0.75  # the mean over its columns
     least_lone: float = 0.88
     reaches: tuple[float, ...] = (1.0, 2.5, 4.0)  # heights looked at past the ends, round by round
     models: Path = MODELS

@@ -20,7 +20,7 @@ from edgeread.settings import Region
 from edgeread.words import is_number
 
 # Seconds between readings while words are undecided, while the view changes, and while it shakes.
-URGENT, CHANGING, SHAKING = 0.1, 0.3, 1.0
+URGENT, CHANGING, SHAKING = 0.1, 0.35, 1.0
 DOZE = 0.2  # between glances at a view that has been still
 FAST = 0.6  # diagonals a second, above which print is smeared
 BURST = 12  # urgent readings in a row; after that, a word that never settles gets no more

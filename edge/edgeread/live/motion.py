@@ -12,7 +12,7 @@ from edgeread.scene import PROJECTIONS
 
 THUMBNAIL_PIXELS = 320 * 180
 NOISE = 12  # grey levels, after a thumbnail has averaged the sensor's noise
-LEVELS = ((8, 1, 4), (4, 2, 2), (2, 3, 2))  # a pyramid level's reduction, pixel skip and steps
+LEVELS = ((8, 1, 4), (4, 2, 2), (2, 4, 2))  # a pyramid level's reduction, pixel skip and steps
 IDENTITY = np.eye(3)
 _DAMPING = np.diag([30.0, 30, 3e4, 3e4, 1])  # keeps a featureless view still
 
