@@ -114,7 +114,7 @@ def _unread(first: Sighting, findings: Findings) -> Letters:
     ]
     centres = plane.origin + first.letters.centres @ plane.axes
     word, letter = bands.near(sure, centres, 0.5)
-    unread = first.letters.scores > 0.2
+    unread = first.letters.scores > 0.15
     unread[letter[(np.abs(bands.locate(sure[word], centres[letter]) - 0.5) < 0.6).all(0)]] = False
     return first.letters.take(unread)
 
@@ -149,8 +149,8 @@ def slanted_pairs(letters: Letters) -> Floats:
 class Turn:
     """A turned view, where the verifier finds steep lines through letters that were not read."""
 
-    verifier: Verifier = Verifier(least_line=0.88, reaches=(1.5, 2.0))
-    tries: int = 6
+    verifier: Verifier = Verifier(least_line=0.7, reaches=(1.5, 2.5))
+    tries: int = 12
 
     def __call__(self, scene: Scene, first: Sighting, findings: Findings) -> list[View]:
         words = findings.words
@@ -160,7 +160,7 @@ class Turn:
         lines = findings.lines
         if first.letters.scores.sum() > 2 * read:
             pairs = slanted_pairs(_unread(first, findings))
-            pairs = pairs[pairs[:, bands.SCORE] > 0.15]
+            pairs = pairs[pairs[:, bands.SCORE] > 0.06]
             if pairs[:, bands.SCORE].sum() > 0.1 * read and len(pairs):
                 lines = np.concatenate(
                     [lines, self.verifier.lines(scene, first.plane.to_scene(pairs[: self.tries]))]
@@ -168,8 +168,11 @@ class Turn:
         across, down = bands.directions(lines).T
         letters = bands.lengths(lines) / bands.heights(lines)
         weights = letters * (np.abs(down) > STEEP) * (letters > 2)
-        if weights.sum() <= letters[np.abs(down) <= STEEP].sum():
+        if weights.sum() <= 0.4 * read:
             return []
         doubled = weights @ (across + 1j * down) ** 2  # a line and its reverse are the same
         angle = round(math.degrees(np.angle(doubled)) / 2)
-        return [replace(first.plane.view, angle=90 if abs(angle) > 84 else angle)]
+        if abs(angle) > 84:
+            return [replace(first.plane.view, angle=90)]
+        # Slanted text has less of the frame's width and height to itself, so it tends to be small.
+        return [replace(first.plane.view, angle=angle, zoom=1.4)]
