@@ -209,7 +209,7 @@ def test_frames_that_teach_nothing_are_not_read(reader):
     )
     watcher = Watcher(Recording(film((sign("City Library"), 10))), reader=counting)
     assert [event.text for event in watcher] == ["City Library"]
-    assert len(lines) <= 4 < watcher.lookouts[0].readings
+    assert len(lines) < watcher.lookouts[0].readings / 2
 
 
 def test_several_frames_outvote_the_surest_single_one():

@@ -180,7 +180,6 @@ def rotation(dev: Path, plots: Path) -> None:
     modes = {
         "upright": presets.neumann_matas(),
         "rotated mode": presets.neumann_matas(angles=presets.ROTATED),
-        "default": presets.default(),
     }
     for name, preset in modes.items():
         scores = sweep(Reader(preset).read, dev / "icdar2013", angles, "deteval", 4)

@@ -46,7 +46,11 @@ class Templates:
     def with_twins(self, labels: Labels, rows: Indices) -> Labels:
         """Some rows, each also in the other case: only position tells an o from an O."""
         twins = np.array([self.alphabet.find(c.swapcase()) for c in self.alphabet])
-        twins = np.where(twins < 0, np.arange(len(twins)), twins)
+        twins = np.where(
+            (twins < 0) | (np.abs(self.tops[twins] - self.tops) < 0.15),
+            np.arange(len(twins)),
+            twins,
+        )
         classes = np.stack([labels.classes[rows], twins[labels.classes[rows]]], 1).ravel()
         rows, discount = rows.repeat(2), np.tile([1, 0.9], len(rows))
         return Labels(
