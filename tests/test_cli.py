@@ -167,9 +167,11 @@ def test_help_has_examples(verb):
 
 @pytest.mark.parametrize("how", ["interrupt", "close"])
 def test_ctrl_c_and_a_closed_pipe_end_quietly(photo_file, how):
-    with subprocess.Popen(
-        [*EDGEREAD, "read", *[photo_file] * 3000], stdout=-1, stderr=-1
-    ) as process:
+    def as_in_a_terminal():  # a background job inherits an ignored SIGINT
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    command = [*EDGEREAD, "read", *[photo_file] * 3000]
+    with subprocess.Popen(command, stdout=-1, stderr=-1, preexec_fn=as_in_a_terminal) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT) if how == "interrupt" else process.stdout.close()
         assert (process.stderr.read(), process.wait(20)) == (
