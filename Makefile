@@ -21,7 +21,7 @@ lint: train-env
 	$(PIP) -e '.[lint]'
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint native/*.pyx native/*.pxi
+	PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint native/*.pyx native/*.pxi
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest edgeread._native
 
