@@ -5,22 +5,23 @@ from torch import nn
 
 ADAM_SHARE = 0.25  # of the learning rate
 WEIGHT_DECAY = 0.025
+CPU = torch.device("cpu")
 
 
 def orthogonalise(matrix: torch.Tensor) -> torch.Tensor:
     """Push every singular value towards 1 by Newton-Schulz steps (Jordan et al., 2024)."""
     tall = matrix.shape[0] > matrix.shape[1]
     x = matrix.T if tall else matrix
-    x = (x / (x.norm() + 1e-7)).to(torch.bfloat16 if has_bfloat16() else torch.float32)
+    x = (x / (x.norm() + 1e-7)).to(torch.bfloat16 if has_bfloat16(x.device) else torch.float32)
     for _ in range(4):
         gram = x @ x.T
         x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
     return (x.T if tall else x).float()
 
 
-def has_bfloat16() -> bool:
-    """Whether the processor multiplies bfloat16 natively; emulating it is slower than float32."""
-    return bool(torch.cpu._is_avx512_bf16_supported())
+def has_bfloat16(device: torch.device = CPU) -> bool:
+    """Whether the device multiplies bfloat16 natively; emulating it is slower than float32."""
+    return device.type == "cuda" or bool(torch.cpu._is_avx512_bf16_supported())
 
 
 class Optimizer:

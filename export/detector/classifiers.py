@@ -36,7 +36,8 @@ def stage1_rows(sample: Sample, models: Path) -> Rows:
 
 
 def stage2_rows(sample: Sample, models: Path) -> Rows:
-    found = letters.Cascade(models=models).first_stage(sample.scene.plane(VIEW))
+    plane = sample.scene.plane(VIEW)
+    found = letters.Cascade(models=models).first_stage(plane, letters.gated_regions(plane))
     return by_word(letters.svm_rows(found), owners(sample, found.regions), REGIONS_A_WORD["stage2"])
 
 

@@ -1,7 +1,7 @@
 """Batches of equal-width strips, with targets for the text, its geometry and its kind."""
 
 import random
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -16,12 +16,11 @@ from export.recognizer.real import RealStrips
 from export.synth.camera import Backgrounds
 from export.synth.fonts import ALPHABET, Catalogue
 from export.synth.phrases import Phrases
-from export.synth.strips import STRIP_HEIGHT, Strip, StripMaker
+from export.synth.poses import STRIP_HEIGHT
+from export.synth.strips import Strip, StripMaker
 from export.synth.typeset import Typesetter
 
-BATCH_PIXELS = 7200  # the summed width of a batch
-REAL_SHARE = 0.11
-REPLAY_DELAY = 500  # batches
+REAL_SHARE = 0.1
 CODES = {character: code for code, character in enumerate(ALPHABET, 1)}
 
 
@@ -72,22 +71,17 @@ def collate(strips: list[Strip]) -> Batch:
 class Batches:
     def __init__(self, assets: Path, train: Path, mined: Path) -> None:
         photos = load_photos(train / "icdar2013") + load_photos(train / "icdar2015")
-        typesetter = Typesetter(Catalogue(assets), Phrases(assets))
+        typesetter = Typesetter(Catalogue(assets, decorative=True), Phrases(assets))
         self.synthetic = StripMaker(typesetter, Backgrounds(photos))
         self.real = RealStrips(train, mined)
 
-    def stream(self, seed: int) -> Iterator[Batch]:
-        """Each batch comes again later as its negative, which halves the cost of drawing."""
+    def stream(self, seed: int, pixels: int) -> Iterator[Batch]:
+        """Batches whose strips' widths add up to `pixels`."""
         rng = random.Random(seed)
-        negatives: deque[Batch] = deque()
         waiting: defaultdict[int, list[Strip]] = defaultdict(list)
         while True:
             strip = (self.real if rng.random() < REAL_SHARE else self.synthetic).strip(rng)
             width = strip.pixels.shape[1]
             waiting[width].append(strip)
-            if len(waiting[width]) * width >= BATCH_PIXELS:
-                batch = collate(waiting.pop(width))
-                negatives.append(batch._replace(pixels=255 - batch.pixels))
-                yield batch
-                if len(negatives) > REPLAY_DELAY:
-                    yield negatives.popleft()
+            if len(waiting[width]) * width >= pixels:
+                yield collate(waiting.pop(width))

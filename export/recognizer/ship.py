@@ -10,8 +10,8 @@ from edgeread import recognizer
 from edgeread.model import MODELS
 from export import onnx_forms
 from export.blocks import to_onnx
+from export.recognizer.checkpoint import WEIGHTS, Checkpoint
 from export.recognizer.network import OUTPUTS, Network
-from export.recognizer.train import COMMITTED
 from export.synth.fonts import ALPHABET
 
 
@@ -27,14 +27,13 @@ class Probabilities(nn.Module):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("checkpoint", type=Path, nargs="?", default=COMMITTED)
+    parser.add_argument("checkpoint", type=Path, nargs="?", default=WEIGHTS / "recognizer.pt")
     parser.add_argument("--output", type=Path, default=MODELS / "recognizer.onnx")
     options = parser.parse_args()
-    network, saved = Network(), torch.load(options.checkpoint)
-    network.load_state_dict(saved["weights"])
+    saved = Checkpoint.load(options.checkpoint)
     example = torch.zeros(1, 1, recognizer.ROWS, 64)
-    model = to_onnx(Probabilities(network), example, ["characters", "edges", "kinds"])
-    trained = f"{saved['strips']} strips, {saved['core_seconds'] / 3600:.1f} core-hours"
+    model = to_onnx(Probabilities(saved.network), example, ["characters", "edges", "kinds"])
+    trained = str(saved)
     onnx_forms.save(
         model, options.output, "recognizer", recognizer.INPUTS, alphabet=ALPHABET, trained=trained
     )

@@ -7,63 +7,36 @@ a core that is taken for other work slows only its own worker.
 import argparse
 import copy
 import time
+from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 
-import cv2
 import torch
 import torch.multiprocessing as mp
-from torch.nn import functional
 from tqdm import tqdm
 
-from export.datasets import Crop, load_crops
-from export.optimizer import Optimizer, has_bfloat16
+from export.datasets import load_crops
+from export.optimizer import Optimizer
 from export.options import training_parser
 from export.recognizer.batches import Batch, Batches
-from export.recognizer.network import OUTPUTS, Network, standardise
-from export.synth.fonts import ALPHABET
-from export.synth.strips import STRIP_HEIGHT, Kind
+from export.recognizer.checkpoint import WEIGHTS, Checkpoint
+from export.recognizer.network import SHAPES
+from export.recognizer.objective import accuracy, loss_of, outputs_of, settle
 
-COMMITTED = Path(__file__).parents[1] / "weights/recognizer.pt"
+BATCH_PIXELS = 7200  # the summed width of a batch
+REPLAY_DELAY = 500  # batches
 MAX_STALENESS = 4  # a gradient that this many updates have overtaken is dropped
 AVERAGE_STEPS = 400
 
 
-def loss_of(network: Network, batch: Batch) -> torch.Tensor:
-    strips = standardise(batch.pixels).contiguous(memory_format=torch.channels_last)
-    with torch.autocast("cpu", enabled=has_bfloat16()):
-        outputs = network(strips)
-    characters, edges, kinds = outputs.float().split(OUTPUTS, 2)
-    count, columns, _ = characters.shape
-    text = functional.ctc_loss(
-        characters.log_softmax(2).transpose(0, 1),
-        batch.codes,
-        torch.full((count,), columns),
-        batch.lengths,
-        reduction="none",
-        zero_infinity=True,
-    )
-    known = batch.edges.isfinite()
-    geometry = functional.smooth_l1_loss(
-        edges[known], batch.edges[known], beta=0.03, reduction="sum"
-    )
-    kind = functional.cross_entropy(kinds.mean(1), batch.kinds, reduction="sum")
-    total: torch.Tensor = text[batch.kinds == Kind.UPRIGHT].sum() + 0.25 * geometry + 1.5 * kind
-    return total.mul(3 / (count * columns))
-
-
-@torch.no_grad()
-def accuracy(network: Network, crops: list[Crop]) -> float:
-    """Percent of crops read right by greedy decoding, ignoring case and punctuation."""
-    right = 0
-    for text, pixels, _ in crops:
-        width = max(round(pixels.shape[1] / pixels.shape[0] * STRIP_HEIGHT / 4) * 4, 32)
-        strip = cv2.resize(pixels, (width, STRIP_HEIGHT), interpolation=cv2.INTER_AREA)
-        codes = network(standardise(torch.from_numpy(strip)[None, None]))[
-            0, :, : OUTPUTS[0]
-        ].argmax(1)
-        read = "".join(ALPHABET[code - 1] for code in codes.unique_consecutive() if code)
-        right += [*filter(str.isalnum, read.lower())] == [*filter(str.isalnum, text.lower())]
-    return 100 * right / len(crops)
+def with_negatives(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Each batch comes again later as its negative, which halves the cost of drawing."""
+    negatives: deque[Batch] = deque()
+    for batch in batches:
+        negatives.append(batch._replace(pixels=255 - batch.pixels))
+        yield batch
+        if len(negatives) > REPLAY_DELAY:
+            yield negatives.popleft()
 
 
 class Run:
@@ -71,15 +44,10 @@ class Run:
 
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
-        self.network = Network()
-        self.totals = torch.zeros(4, dtype=torch.float64).share_memory_()
-        if options.resume.exists():
-            saved = torch.load(options.resume)
-            self.network.load_state_dict(saved["weights"])
-            self.totals[1:3] = torch.tensor([saved["strips"], saved["core_seconds"]])
-        for weight in self.network.parameters():
-            if weight.ndim == 4:
-                weight.data = weight.data.contiguous(memory_format=torch.channels_last)
+        self.resumed = Checkpoint.start(options.resume)
+        self.network = self.resumed.network
+        totals = [0, self.resumed.strips, self.resumed.core_seconds, 0]
+        self.totals = torch.tensor(totals, dtype=torch.float64).share_memory_()
         self.average = copy.deepcopy(self.network).eval().share_memory()
         self.optimizer = Optimizer(self.network.share_memory())
         self.batches = Batches(options.assets, options.train, options.mined)
@@ -94,12 +62,13 @@ class Run:
         shared = list(self.network.state_dict().values())
         average = list(self.average.state_dict().values())
         clock = time.process_time()
-        for batch in self.batches.stream(seed):
+        for batch in with_negatives(self.batches.stream(seed, BATCH_PIXELS)):
             if self.progress() >= 1:
                 return
             step = int(self.totals[0])
+            settle(self.network, self.progress())
             self.network.zero_grad()
-            loss = loss_of(self.network, batch)
+            loss = loss_of(outputs_of(self.network, batch), batch)
             torch.autograd.backward(loss)
             if self.totals[0] - step > MAX_STALENESS or not loss.isfinite():
                 continue
@@ -111,19 +80,20 @@ class Run:
             change = (loss.item() - float(self.totals[3])) / 300
             self.totals += torch.tensor([1, len(batch.kinds), spent, change])
 
-    def save(self) -> None:
-        state = self.average.state_dict()
-        weights = {k: v.half() if v.is_floating_point() else v for k, v in state.items()}
+    def checkpoint(self) -> Checkpoint:
         _, strips, seconds, _ = self.totals.tolist()
-        partial = self.options.output.with_suffix(".partial")
-        torch.save({"weights": weights, "strips": int(strips), "core_seconds": seconds}, partial)
-        partial.replace(self.options.output)
+        return self.resumed._replace(network=self.average, strips=int(strips), core_seconds=seconds)
 
 
 def main() -> None:
     parser = training_parser(__doc__, models=False)
     parser.add_argument("--mined", type=Path, default=Path("build/mined.npz"))
-    parser.add_argument("--resume", type=Path, default=COMMITTED, help="if it exists")
+    parser.add_argument(
+        "--resume",
+        type=Path,
+        default=WEIGHTS / "recognizer.pt",
+        help=f"a checkpoint, or a shape to start afresh: {', '.join(SHAPES)}",
+    )
     parser.add_argument("--output", type=Path, default=Path("build/recognizer.pt"))
     parser.add_argument("--check", type=Path, help="zipped word crops to report accuracy on")
     parser.add_argument("--minutes", type=float, default=60)
@@ -143,9 +113,8 @@ def main() -> None:
             try:
                 alive[0].join(min(240, 15 * options.minutes))
             finally:  # on Ctrl-C too
-                run.save()
-            _, strips, seconds, loss = run.totals.tolist()
-            status = f"{strips / 1e6:.2f}M strips, {seconds / 3600:.2f} core-hours, loss {loss:.3f}"
+                run.checkpoint().save(options.output)
+            status = f"{run.checkpoint()}, loss {run.totals[3]:.3f}"
             bar.n = min(round(100 * run.progress()), 100)
             bar.set_postfix_str(
                 status + (f", {accuracy(run.average, crops):.1f}%" if crops else "")

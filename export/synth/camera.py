@@ -67,6 +67,7 @@ def photograph(rng: random.Random, strip: Pixels, contrast: float, harshness: fl
         if rng.random() < 0.3:  # the hard edge of a shadow or a reflection
             light = (light * 8).clip(-1, 1)
         strip = strip * (1 + rng.uniform(0.03, 0.25) * light)
+        strip *= 265 / max(float(strip.max()), 265)  # burnt-out print would teach guessing
     if rng.random() < 0.3:
         strip = motion_blur(rng, strip, 1.5 + 5.5 * harshness * rng.random())
     if rng.random() < 0.7:

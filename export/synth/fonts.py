@@ -28,7 +28,9 @@ UNUSABLE = re.compile(
     "|churchsl|fourier|frederika|gfsdidot|imfell|logix|miama|missaali|newtx|newcomputer|phaistos"
     "|punknova|semaphor|yfonts|yinit|belleek|fonetika|fontmfizz|hamnosys|twemoji|fontawesome|unifur"
     "|ubuntu-title|DingBits|StoryTime|Arabian|Boulevard|Claytablet|Handwriting|Weather|SEGGCHAN"
-    "|D050000L|Tamil|hairline|thin|fallback|Linostroke|Linoscroll|Fraktur|Monk|London|Merry",
+    "|D050000L|Tamil|hairline|thin|fallback|Linostroke|Linoscroll|Fraktur|Monk|London|Merry"
+    "|/flow-|redacted|barcode|linefont|wavefont|yarndings|badeen|charted|unicase|syncopate|glaze"
+    "|fontsource/(cabin|karla|archivo|rosario|bitter|inria|cuprum|oxygen|anonymous)",
     re.IGNORECASE,
 )
 # Families kept out of training, so that test scenes measure unseen print.
@@ -66,7 +68,12 @@ class Font:
     @cached_property
     def capitals_only(self) -> bool:
         """True when the lower case is drawn as capitals, large or small."""
-        return all(self.face.getbbox(c, anchor="ls")[3] <= 1 for c in "gpy")
+        return all(self.glyph(c).top + len(self.glyph(c).ink) <= 2 for c in "gpy")
+
+    @cached_property
+    def swash(self) -> bool:
+        """True for a script face, whose capitals overhang and are never set side by side."""
+        return sum(self.glyph(c).ink.shape[1] - self.glyph(c).advance for c in "HMNPRT") > 6
 
     @cached_property
     def _glyphs(self) -> dict[str, Glyph]:
@@ -101,13 +108,17 @@ def _coverage(path: Path) -> str:
 
 
 class Catalogue:
-    """The usable fonts under a folder, drawn with weights that even out the families."""
+    """The usable fonts under a folder, drawn with weights that even out the families.
 
-    def __init__(self, assets: Path, held_out: bool = False) -> None:
+    `decorative` adds Google Fonts, whose script and display faces only a line recognizer can learn.
+    """
+
+    def __init__(self, assets: Path, held_out: bool = False, decorative: bool = False) -> None:
         self.assets = assets
         index = assets / "fonts.json"
         if not index.exists():
-            paths = {p.name: p for p in sorted(assets.rglob("*.[ot]tf")) if not p.is_symlink()}
+            files = sorted([*assets.rglob("*.[ot]tf"), *assets.glob("fontsource/*/*.woff")])
+            paths = {path.name: path for path in files if not path.is_symlink()}
             names = [str(p.relative_to(assets)) for p in paths.values()]
             usable = {n: _coverage(assets / n) for n in names if not UNUSABLE.search(n)}
             index.write_text(json.dumps(usable))
@@ -115,6 +126,7 @@ class Catalogue:
             Font(assets / name, frozenset(characters))
             for name, characters in json.loads(index.read_text()).items()
             if characters and bool(HELD_OUT.search(name)) == held_out
+            if decorative or not name.startswith("fontsource")
         ]
         self.displays = [font for font in fonts if "DSEG" in font.path.name]
         self.fonts = [font for font in fonts if "DSEG" not in font.path.name]
@@ -130,6 +142,8 @@ class Catalogue:
     @staticmethod
     def _weight(font: Font) -> float:
         name = font.path.name
+        if "fontsource" in font.path.parts:
+            return 0.22
         weight = 6.0 if COMMON.search(name) else 1.0
         weight *= 0.35 if re.search("ital|obli|it\\.|light", name, re.IGNORECASE) else 1
         return weight * (0.5 if "qualitype" in font.path.parts else 1)

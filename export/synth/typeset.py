@@ -55,6 +55,25 @@ def set_glyphs(text: str, glyphs: list[Glyph], tracking: float, gaps: list[float
     return SetLine(text, ink, np.array(boxes, np.float32))
 
 
+def _resized(glyph: Glyph, factor: float, lift: int = 0) -> Glyph:
+    height, width = (max(round(side * factor), 1) for side in glyph.ink.shape)
+    ink = np.asarray(cv2.resize(glyph.ink, (width, height)), np.uint8)
+    left, top = round(glyph.left * factor), round(glyph.top * factor) - lift
+    return Glyph(ink, left, top, glyph.advance * factor)
+
+
+def _lettered(rng: random.Random, text: str, glyphs: list[Glyph]) -> list[Glyph]:
+    """At times as a sign writer would: with tall initials, or with letters that dance."""
+    draw = rng.random()
+    if draw < 0.05 and text.isupper() and text.replace(" ", "").isalpha():
+        rest = rng.uniform(0.68, 0.88)
+        sizes = [rest if index else 1.1 for word in text.split() for index in range(len(word))]
+        return list(map(_resized, glyphs, sizes))
+    if draw > 0.98 and text.replace(" ", "").isalpha():
+        return [_resized(g, rng.uniform(0.92, 1.12), rng.randint(-2, 2)) for g in glyphs]
+    return glyphs
+
+
 def set_line(rng: random.Random, text: str, font: Font) -> SetLine:
     drawn = []
     for character in text.replace(" ", ""):
@@ -62,12 +81,12 @@ def set_line(rng: random.Random, text: str, font: Font) -> SetLine:
         drawn.append(variant if variant in font.characters else character)
     if font.capitals_only:
         text = "".join(c.upper() if c not in "ßµ" else c for c in text)
-    tracking = rng.gauss(0, 1.0) if rng.random() < 0.82 else rng.expovariate(1 / 5)
-    tracking = min(max(tracking, -2), 18)
+    tracking = rng.gauss(-0.2, 1.1) if rng.random() < 0.82 else rng.expovariate(1 / 6)
+    tracking = min(max(tracking, -2.5), 32 if text.isalpha() else 18)
     space = max(font.glyph(" ").advance, 0.28 * CAP_HEIGHT) * rng.uniform(0.62, 1.3)
     space = min(space, 0.75 * CAP_HEIGHT) + max(tracking, 0) * rng.uniform(0.8, 1.6)
     gaps = [space * (rng.uniform(1.3, 3.5) if rng.random() < 0.1 else 1) for _ in text.split()]
-    return set_glyphs(text, [font.glyph(c) for c in drawn], tracking, gaps)
+    return set_glyphs(text, _lettered(rng, text, [font.glyph(c) for c in drawn]), tracking, gaps)
 
 
 def dotted(rng: random.Random, line: SetLine, pitch: int) -> SetLine:
@@ -97,7 +116,9 @@ class Typesetter:
     def printed(self, rng: random.Random, text: str) -> SetLine:
         while True:
             with suppress(OSError):  # FreeType refuses a few glyphs whose hinting is broken
-                return set_line(rng, text, self.catalogue.pick(rng, text))
+                font = self.catalogue.pick(rng, text)
+                if not (font.swash and text.isupper() and rng.random() < 0.85):
+                    return set_line(rng, text, font)
 
     def display(self, rng: random.Random, text: str) -> SetLine:
         font = rng.choice(self.catalogue.displays)
@@ -127,7 +148,7 @@ class Typesetter:
                 rng, text if text and text.isascii() else self.phrases.word(rng).upper()
             )
         line = self.printed(rng, self.phrases.line(rng, tokens))
-        return dotted(rng, line, 3) if draw < 0.045 else line
+        return dotted(rng, line, 3) if draw < 0.047 else line
 
     def other_script(self, rng: random.Random) -> SetLine:
         font, first, last = rng.choice(self._scripts)

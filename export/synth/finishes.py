@@ -1,0 +1,88 @@
+"""How print is made and what surrounds it: outlines, relief, wear, borders and neighbours."""
+
+import random
+from collections import deque
+
+import cv2
+import numpy as np
+
+from export.synth.camera import Pixels, clouds
+from export.synth.fonts import CAP_HEIGHT
+from export.synth.typeset import BASELINE, HEIGHT, MARGIN, SetLine
+
+
+def _shifted(ink: Pixels, dx: float, dy: float) -> Pixels:
+    return cv2.warpAffine(ink, np.array([[1.0, 0, dx], [0, 1, dy]]), ink.shape[::-1])
+
+
+def restyle(rng: random.Random, ink: Pixels) -> Pixels:
+    """The print as signed contrast: 1 on the letters, other values on outlines and shadows."""
+    draw = rng.random()
+    if draw < 0.13:
+        ink = cv2.dilate(ink, np.ones((rng.randint(1, 2), rng.randint(2, 3)), np.uint8))
+    layer = ink.astype(np.float32) * np.float32(1 / 255)
+    draw = rng.random()
+    if draw < 0.09:
+        rim = cv2.dilate(layer, np.ones((rng.choice((3, 3, 3, 5, 5, 7)),) * 2, np.uint8))
+        if draw < 0.015:
+            rim = cv2.dilate(layer, np.ones((3, 3), np.uint8))
+            return np.asarray(rim - layer * rng.uniform(0.6, 1))
+        return np.asarray(layer + (rim - layer) * rng.uniform(-1.2, 0.4))
+    if draw < 0.19:  # a cast shadow, or the side of a solid letter
+        dx, dy = rng.uniform(-4, 4), rng.uniform(-3, 4)
+        shade = _shifted(layer, dx, dy)
+        if draw < 0.14:
+            shade = np.maximum(shade, _shifted(layer, dx / 2, dy / 2))
+        return np.asarray(layer + shade * (1 - layer) * rng.uniform(-1.1, 0.5))
+    if draw < 0.22:  # glow
+        return np.asarray(np.maximum(layer, cv2.blur(layer, (7, 7)) * rng.uniform(0.6, 1.2)))
+    if draw < 0.235:  # lit from behind
+        return np.asarray(cv2.blur(layer, (7, 7)) * (1 - layer) * -2 + layer * rng.uniform(0, 0.6))
+    if draw < 0.27:  # embossed or engraved
+        slope = _shifted(layer, rng.uniform(-1.5, 1.5), rng.choice((-1.2, 1.2))) - layer
+        return np.asarray(slope * rng.uniform(0.5, 1) + layer * rng.uniform(0, 0.7))
+    return layer
+
+
+def clutter(rng: random.Random, layer: Pixels, box: list[int], others: deque[SetLine]) -> None:
+    """Add bits of neighbouring lines, borders, posts and pictograms round the box."""
+    left, top, right, bottom = box
+    width = layer.shape[1]
+    for above in (True, False):
+        if others and rng.random() < 0.3:
+            other, gap = rng.choice(others), rng.randint(1, 12)
+            rows = max(top - gap if above else HEIGHT - bottom - gap, 0)
+            start = BASELINE + 5 - rows if above else BASELINE - CAP_HEIGHT - 1
+            piece = other.ink[max(start, 0) : start + rows, rng.randint(0, MARGIN) :][:, :width]
+            row = 0 if above else HEIGHT - rows
+            layer[row : row + len(piece), : piece.shape[1]] += piece * np.float32(1 / 255)
+        elif rng.random() < 0.22:
+            gap, thickness = rng.randint(1, 9), rng.choice((1, 2, 3, 5, 30, 30))
+            edge = top - gap - thickness if above else bottom + gap
+            layer[max(edge, 0) : max(edge + thickness, 0)] = rng.uniform(-1, 1.2)
+    for before in (True, False):
+        draw, gap, shade = rng.random(), rng.randint(3, 26), rng.uniform(-1, 1.3)
+        if draw < 0.3:
+            thickness = rng.choice((2, 3, 4, 6, 10, 60, 60, 60))
+            edge = left - gap - thickness if before else right + gap
+            layer[:, max(edge, 0) : max(edge + thickness, 0)] = shade
+        elif draw < 0.37:
+            x, y = (left - gap - 16 if before else right + gap + 16), (top + bottom) // 2
+            corners = [(x + rng.randint(-16, 16), y + rng.randint(-22, 22)) for _ in range(6)]
+            cv2.fillPoly(layer, [np.array(corners)], shade)
+
+
+def weathered(rng: random.Random, layer: Pixels) -> Pixels:
+    """A strip's print worn, unevenly lit, shaded from top to bottom or crossed by a wire."""
+    height, width = layer.shape
+    draw = rng.random()
+    if draw < 0.17:
+        wear = clouds(rng, height, width, rng.choice((1.5, 2, 4, 12, 30)))
+        return np.asarray(layer * (1 + rng.uniform(0.1, 0.38) * wear))
+    if draw < 0.21:
+        waves = np.sin(np.linspace(0, rng.uniform(2, 9), height, dtype="f4") + rng.uniform(0, 7))
+        return np.asarray(layer * (1 + rng.uniform(0.2, 0.7) * waves[:, None]))
+    if draw < 0.24:
+        start, end = ((rng.randrange(width), y) for y in (-rng.randrange(20), height + 9))
+        cv2.line(layer, start, end, rng.uniform(-0.6, 1), rng.randint(1, 2))
+    return layer
