@@ -241,37 +241,72 @@ cdef class Tree:
                     self.regions[part.region].parent = holder
 
 
-def find_regions(const uint8_t[:, :] image, int step, int min_height=1, int min_area=1):
-    """Every distinct region at the cuts 0, step, 2 step... that is at least of the given size."""
-    cdef int width = image.shape[1], cut = 0, index
+@cython.final
+@cython.internal
+cdef class Search:
+    """Threads label cuts side by side, and whichever finishes the cut that is due links it.
+
+    The GIL guards the bookkeeping. One thread links at a time, in the order of the cuts, because
+    `due` only moves on once its labelling has been taken and linked.
+    """
+
+    cdef const uint8_t[:, ::1] padded
+    cdef int width, step, min_height, min_area, due
+    cdef Tree dark, light
+    cdef Labelling before
+    cdef dict labelled
+    cdef list spare
+
+    def __cinit__(self, image, int step, int min_height, int min_area):
+        self.width = width = image.shape[1]
+        whole = np.empty((image.shape[0], -(-width & ~63)), np.uint8)
+        whole[:, :width] = image
+        whole[:, width:] = whole[:, width - 1:width]  # a repeated last pixel starts no run
+        self.padded, self.step, self.min_height, self.min_area = whole, step, min_height, min_area
+        self.dark, self.light, self.before = Tree(), Tree(), Labelling()
+        self.labelled, self.spare = {}, []
+
+    def label(self, int cut):
+        cdef Labelling now = self.spare.pop() if self.spare else Labelling()
+        with nogil:
+            now.label(self.padded, self.width, cut)
+        self.labelled[cut] = now
+        while (now := self.labelled.pop(self.due, None)) is not None:
+            with nogil:
+                self.link(now)
+            self.spare.append(self.before)
+            self.before, self.due = now, self.due + self.step
+
+    cdef int link(self, Labelling now) except -1 nogil:
+        cdef Part *part
+        cdef int32_t index
+        for index in range(now.count):
+            part = now.parts + index
+            if part.root != index or part.area < self.min_area:
+                continue
+            if part.bottom - part.top < self.min_height:
+                continue
+            if part.light:
+                self.light.add(now, self.before, part, self.due, self.step)
+            else:
+                self.dark.add(now, self.before, part, self.due, self.step)
+        self.dark.link_grown(now, self.before)
+        return 0
+
+
+def find_regions(const uint8_t[:, :] image, int step, int min_height=1, int min_area=1, run=map):
+    """Every distinct region at the cuts 0, step, 2 step... that is at least of the given size.
+
+    The dark ones come first. `run` maps a function over the cuts, on as many threads as it likes.
+    """
     if not 1 <= step <= 256 or not 0 < image.shape[0] * image.shape[1] <= 1 << 27:
         raise ValueError("the step must be from 1 to 256, and the image from 1 to 2**27 pixels")
-    whole = np.empty((image.shape[0], -(-width & ~63)), np.uint8)
-    whole[:, :width] = np.asarray(image)
-    whole[:, width:] = whole[:, width - 1:width]  # a repeated last pixel starts no run
-    cdef const uint8_t[:, ::1] padded = whole
-    cdef Labelling now = Labelling(), before = Labelling()
-    cdef Tree dark = Tree(), light = Tree()
-    cdef Part *part
-    while cut < 256 + step:
-        with nogil:
-            now.label(padded, width, cut)
-            for index in range(now.count):
-                part = now.parts + index
-                if part.root != index or part.area < min_area:
-                    continue
-                if part.bottom - part.top < min_height:
-                    continue
-                if part.light:
-                    light.add(now, before, part, cut, step)
-                else:
-                    dark.add(now, before, part, cut, step)
-            dark.link_grown(now, before)
-        now, before, cut = before, now, cut + step
-
+    cdef Search search = Search(np.asarray(image), step, min_height, min_area)
+    list(run(search.label, range(0, 256 + step, step)))
+    cdef Tree dark = search.dark, light = search.light
     result = np.empty(dark.count + light.count, REGION)
     cdef Region[::1] regions = result
-    cdef int32_t last = dark.count + light.count - 1
+    cdef int32_t index, last = dark.count + light.count - 1
     with nogil:
         for index in range(dark.count):
             regions[index] = dark.regions[index]

@@ -101,13 +101,16 @@ cdef inline void blend_columns(
         out[x] = total >> 16
 
 
-def scale(const uint8_t[:, :, :] image, projection, int height, int width):
-    """The image at another size, as (red R + green G + blue B + offset) / 256."""
+def scale(const uint8_t[:, :, :] image, projection, uint8_t[:, ::1] out, int part=0, int parts=1):
+    """Fill `out` with the image at that size, as (red R + green G + blue B + offset) / 256.
+
+    Threads may each fill one of several parts.
+    """
     cdef Source source = as_source(image, projection)
-    if height < 1 or width < 1:
-        raise ValueError("the size must be positive")
-    result = np.empty((height, width), np.uint8)
-    cdef uint8_t[:, ::1] out = result
+    cdef int64_t height = out.shape[0]
+    cdef int width = out.shape[1]
+    if height < 1 or width < 1 or not 0 <= part < parts:
+        raise ValueError("the size must be positive, and the part one of the parts")
     cdef Buffer row_memory = Buffer(), tap_memory = Buffer()
     cdef int colours = 3 if source.colour else 1, size = colours * source.width, x, y, tap
     cdef uint16_t *row = <uint16_t *>row_memory.reserve(2 * sizeof(uint16_t) * size)
@@ -126,7 +129,7 @@ def scale(const uint8_t[:, :, :] image, projection, int height, int width):
             place_taps(columns + x, x, across, source.width)
             for tap in range(tap_count(across)):
                 columns[x].index[tap] *= colours
-        for y in range(height):
+        for y in range(height * part // parts, height * (part + 1) // parts):
             place_taps(&rows, y, down, source.height)
             blend_rows(&source, &rows, tap_count(down), row)
             project_row(row, weights, size, colours)
@@ -134,7 +137,6 @@ def scale(const uint8_t[:, :, :] image, projection, int height, int width):
                 blend_columns(row, source.offset, columns, 2, &out[y, 0], width)
             else:
                 blend_columns(row, source.offset, columns, tap_count(across), &out[y, 0], width)
-    return result
 
 
 cdef inline int projected(const Source *source, int x, int y) noexcept nogil:

@@ -58,7 +58,8 @@ def regions(draw):
 
 def pixels(draw):
     image = draw.image(draw.source.PickValueInList([1, 3]))
-    _native.scale(image, GREY, draw.number(1, 40), draw.number(1, 40))
+    out = np.empty((draw.number(1, 40), draw.number(1, 40)), np.uint8)
+    _native.scale(image, GREY, out, draw.number(0, 2), draw.number(1, 3))
     _native.colour_stripes(image, (128, -128, 0, 32640), draw.number(1, 3), draw.number(0, 40))
     later, back = np.ascontiguousarray(draw.image()), draw.floats(6).tolist()
     _native.motion_equations(image, later, back, 1, draw.number(0, 3))

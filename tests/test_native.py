@@ -15,7 +15,7 @@ from edgeread.letters import Letters, boxes_of, distinct
 from edgeread.lexicon import Lexicon, distance
 from edgeread.neumann_matas.knn import chain_codes
 from edgeread.prior import prior_for
-from edgeread.scene import PROJECTIONS, Scene, View, gradient
+from edgeread.scene import PROJECTIONS, Scene, View, gradient, scaled
 from edgeread.transcript import Expectation
 
 
@@ -37,16 +37,16 @@ def test_scaling_agrees_with_pillow_for_any_strides(rng):
         grey = Image.fromarray(picture.squeeze().copy()).convert("L")
         expected = np.asarray(grey.resize((width, height), Image.Resampling.BILINEAR), int)
         assert (
-            np.abs(_native.scale(picture, PROJECTIONS["intensity"], height, width) - expected).max()
+            np.abs(scaled(picture, "intensity", height, width) - expected).max()
             <= 3
         )
 
 
 def test_every_linear_channel_is_its_formula(rng):
     pixels = rng.choice([0, 1, 128, 255], (9, 9, 3)).astype(np.uint8)
-    for *weights, offset in PROJECTIONS.values():
+    for name, (*weights, offset) in PROJECTIONS.items():
         expected = (pixels.astype(int) @ weights + offset) / 256
-        assert np.abs(_native.scale(pixels, (*weights, offset), 9, 9) - expected).max() <= 0.5
+        assert np.abs(scaled(pixels, name, 9, 9) - expected).max() <= 0.5
 
 
 def test_gradient_is_the_largest_step_to_a_neighbour(rng):

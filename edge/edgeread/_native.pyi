@@ -1,6 +1,6 @@
 """The compiled extension. The sources in native/ document each function."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from edgeread.arrays import Bytes, Floats, Indices, Mask, Records
 
 _Projection = tuple[int, int, int, int]
+_Run = Callable[[Callable[[int], None], range], Iterable[None]]
 _Codes = NDArray[np.uint32]
 
 REGION: np.dtype[np.void]
@@ -16,7 +17,9 @@ OUTLINE_FEATURES: tuple[str, ...]
 PAIR_FEATURES: tuple[str, ...]
 TRIPLET_FEATURES: tuple[str, ...]
 
-def scale(image: Bytes, projection: _Projection, height: int, width: int) -> Bytes: ...
+def scale(
+    image: Bytes, projection: _Projection, out: Bytes, part: int = 0, parts: int = 1
+) -> None: ...
 def cut(
     image: Bytes,
     projection: _Projection,
@@ -27,7 +30,9 @@ def cut(
     standard: bool,
 ) -> None: ...
 def colour_stripes(image: Bytes, projection: _Projection, step: int, least: int) -> int: ...
-def find_regions(image: Bytes, step: int, min_height: int = 1, min_area: int = 1) -> Records: ...
+def find_regions(
+    image: Bytes, step: int, min_height: int = 1, min_area: int = 1, run: _Run = ...
+) -> Records: ...
 def region_features(
     regions: Records, min_levels: int, max_aspect: float
 ) -> tuple[Indices, Floats]: ...

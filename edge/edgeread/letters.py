@@ -16,6 +16,7 @@ MIN_LEVELS = 12  # of grey over which a region keeps its box: less is noise
 MAX_ASPECT = 14  # wide enough for a word whose letters have run together
 STAGE2_FEATURES = _native.REGION_FEATURES + _native.OUTLINE_FEATURES
 _LEFT = (_native.REGION.names or ()).index("left")  # top, right and bottom follow it
+Gated = tuple[Records, Indices, Floats]
 
 
 class Letters(NamedTuple):
@@ -57,15 +58,16 @@ def boxes_of(regions: Records) -> Floats:
     return fields[:, _LEFT : _LEFT + 4].astype(np.float32)
 
 
-def gated_regions(plane: Plane) -> tuple[Records, Indices, Floats]:
+def gated_regions(plane: Plane) -> Gated:
     """All regions, the indices of those that pass the cheap gates, and their stage-1 features."""
-    regions = _native.find_regions(plane.pixels, plane.view.step, MIN_HEIGHT, MIN_AREA)
-    min_levels = max(MIN_LEVELS, plane.view.step + 1)
+    step, share = plane.view.step, plane.scene.crew.map
+    regions = _native.find_regions(plane.pixels, step, MIN_HEIGHT, MIN_AREA, share)
+    min_levels = max(MIN_LEVELS, step + 1)
     return regions, *_native.region_features(regions, min_levels, MAX_ASPECT)
 
 
 def peaks(
-    plane: Plane, found: tuple[Records, Indices, Floats], scores: Floats, least: float, drop: float
+    plane: Plane, found: Gated, scores: Floats, least: float, drop: float
 ) -> Letters:
     """The gated regions whose scores are local maxima along the inclusion relation."""
     regions, gated, features = found
@@ -106,11 +108,21 @@ class Cascade:
     def stage2(self) -> Model:
         return shipped("stage2", STAGE2_FEATURES, self.models)
 
-    def first_stage(self, plane: Plane) -> Letters:
-        found = gated_regions(plane)
+    def first_stage(self, plane: Plane, found: Gated) -> Letters:
         return peaks(plane, found, self.stage1.probability(found[2]), self.least, self.drop)
 
-    def __call__(self, plane: Plane) -> Letters:
-        letters = self.first_stage(plane)
+    def _both_stages(self, plane: Plane, found: Gated) -> Letters:
+        letters = self.first_stage(plane, found)
         scores = self.stage2.probability(svm_rows(letters))
-        return distinct(letters._replace(scores=scores).take(scores >= self.accept))
+        return letters._replace(scores=scores).take(scores >= self.accept)
+
+    def __call__(self, plane: Plane) -> Letters:
+        regions, gated, features = found = gated_regions(plane)
+        if plane.scene.crew.parts(len(gated) / 200) == 1:
+            return distinct(self._both_stages(plane, found))
+        light = regions["light"][gated].searchsorted(1)  # the polarities are independent
+        sides = plane.scene.crew.map(
+            lambda rows: self._both_stages(plane, (regions, gated[rows], features[rows])),
+            [slice(light), slice(light, None)],
+        )
+        return distinct(Letters(*map(np.concatenate, zip(*sides, strict=True))))

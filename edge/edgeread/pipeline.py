@@ -1,20 +1,19 @@
 """The one pipeline: pixels to letters, lines, tokens, words and blocks."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from edgeread import _native, bands, layout, words
 from edgeread.arrays import Floats, Mask
+from edgeread.crew import ALONE, Crew
 from edgeread.letters import Letters
 from edgeread.lexicon import Lexicon
 from edgeread.results import Reading
 from edgeread.scene import Plane, Scene, View
 from edgeread.transcript import Expectation, Recognizer, Transcript
-
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
 class Sighting(NamedTuple):
@@ -61,7 +60,7 @@ class Pipeline:
     preset: Preset
     expected: Expectation
     lexicon: Lexicon | None = None
-    map: Mapper = map  # runs independent pieces of work, and keeps their order
+    crew: Crew = ALONE  # for the scenes that it is given
 
     def sight(self, scene: Scene, view: View) -> Sighting:
         plane = scene.plane(view)
@@ -70,7 +69,9 @@ class Pipeline:
 
     def transcribe(self, scene: Scene, lines: Floats) -> list[Transcript]:
         recognizer = self.preset.recognizer
-        return list(self.map(lambda line: recognizer(scene, line[None], self.expected), lines))
+        order = (-bands.lengths(lines) / bands.heights(lines)).argsort()  # threads finish together
+        read = scene.crew.map(lambda n: recognizer(scene, lines[[n]], self.expected), order.tolist())
+        return [read[n] for n in order.argsort()]
 
     def _right_way_up(
         self, scene: Scene, lines: Floats, sideways: bool
@@ -105,7 +106,7 @@ class Pipeline:
 
         def search(wanted: Sequence[View]) -> Findings:
             nonlocal lines
-            new = self.preset.verifier(scene, np.concatenate(list(self.map(candidates, wanted))))
+            new = self.preset.verifier(scene, np.concatenate(scene.crew.map(candidates, wanted)))
             new = new[~known(new)] if known else new
             new = (
                 _novel(new, lines[[words.is_sure(t) for t in transcripts]]) if transcripts else new

@@ -34,7 +34,7 @@ def default() -> Preset:
         grouping=Chains(),
         verifier=Verifier(),
         recognizer=LineRecognizer(),
-        scouts=[scouts.colour, scouts.Detail(), scouts.Turn(), scouts.coarser],
+        scouts=[scouts.colour, scouts.Detail(), scouts.Turn(), scouts.whole_turn, scouts.coarser],
         variety=VARIETY,
     )
 
@@ -47,7 +47,7 @@ def thorough() -> Preset:
         grouping=Chains(least_single=0.3),
         verifier=Verifier(least_line=0.7),
         recognizer=LineRecognizer(second_cuts=((0.08, 17), (0.2, 13)), sure=0.9, recut_height=15),
-        scouts=[scouts.Always(others), scouts.colour, scouts.Detail(), scouts.Turn()],
+        scouts=[scouts.Always(others), scouts.colour, scouts.Detail(), scouts.Turn(), scouts.whole_turn],
     )
 
 

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from edgeread import images, presets
+from edgeread.crew import Crew
 from edgeread.errors import InputError, SettingsError, TooLargeError
 from edgeread.lexicon import Lexicon, LexiconLike
 from edgeread.pipeline import Pipeline, Preset
@@ -43,9 +43,7 @@ class Reader:
         if path:
             stages = replace(stages, recognizer=presets.recognizer_from(path))
         self._strict = strict
-        self.pipeline = Pipeline(stages, Expectation(prior_for(language)))
-        if threads > 1:
-            self.pipeline = replace(self.pipeline, map=ThreadPoolExecutor(threads).map)
+        self.pipeline = Pipeline(stages, Expectation(prior_for(language)), crew=Crew(threads))
         self.pipeline = self._expecting(lexicon, None)
         self._rebuild = partial(
             type(self),
@@ -104,7 +102,7 @@ class Reader:
 
 def read_page(pipeline: Pipeline, page: images.Page, source: str | None) -> Reading:
     try:
-        reading = pipeline.read(Scene(page.pixels), page.width, page.height)
+        reading = pipeline.read(Scene(page.pixels, pipeline.crew), page.width, page.height)
     except MemoryError:
         raise TooLargeError(
             f"{source or 'the image'}: too large for the memory available"

@@ -9,6 +9,7 @@ from PIL import Image
 
 from edgeread import _native, bands
 from edgeread.arrays import Bytes, Floats, Indices
+from edgeread.crew import ALONE, Crew
 
 WORKING_PIXELS = 560 * 320  # the overview has at most this many, whatever its shape
 TILE = 640
@@ -43,7 +44,7 @@ class Plane(NamedTuple):
     pixels: Bytes
     origin: Floats
     axes: Floats  # a row for x and a row for y
-    source: Bytes  # the scene's own pixels
+    scene: "Scene"
 
     def to_scene(self, found: Floats) -> Floats:
         result = found.copy()
@@ -53,6 +54,13 @@ class Plane(NamedTuple):
         channel = CHANNELS.index(self.view.channel)
         result[:, bands.CHANNEL] = channel if channel < len(PROJECTIONS) else 0
         return result
+
+
+def scaled(image: Bytes, channel: str, height: int, width: int, crew: Crew = ALONE) -> Bytes:
+    """A linear channel of an image with a colour axis, at another size."""
+    out, parts = np.empty((height, width), np.uint8), crew.parts(image.size / 400_000)
+    crew.map(lambda n: _native.scale(image, PROJECTIONS[channel], out, n, parts), range(parts))
+    return out
 
 
 def gradient(grey: Bytes) -> Bytes:
@@ -76,9 +84,13 @@ def saturation(red: Floats, green: Floats, blue: Floats) -> Floats:
 
 
 class Scene:
-    """Grey or RGB pixels, which are never copied at full size and never changed."""
+    """Grey or RGB pixels, which are never copied at full size and never changed.
 
-    def __init__(self, pixels: Bytes) -> None:
+    Every stage shares its work on them among the scene's `crew`.
+    """
+
+    def __init__(self, pixels: Bytes, crew: Crew = ALONE) -> None:
+        self.crew = crew
         self.pixels = pixels if pixels.ndim == 3 else pixels[:, :, None]
         self.height, self.width, colours = self.pixels.shape
         self.coloured = colours == 3
@@ -90,10 +102,10 @@ class Scene:
     def _scaled(self, channel: str, view: View) -> Bytes:
         left, top, right, bottom = view.window or (0, 0, self.width, self.height)
         factor = min(self.scale * view.zoom, 1)
-        size = (max(round(side * factor), 1) for side in (bottom - top, right - left))
+        height, width = (max(round(side * factor), 1) for side in (bottom - top, right - left))
         coarser = channel == "intensity" and view.zoom < 1 and not view.window
         source = self.overview[:, :, None] if coarser else self.pixels[top:bottom, left:right]
-        return _native.scale(source, PROJECTIONS[channel], *size)
+        return scaled(source, channel, height, width, self.crew)
 
     def _channel(self, channel: str, view: View) -> Bytes:
         if channel == "gradient":
@@ -127,7 +139,7 @@ class Scene:
         corner, end = np.array(view.window or (0, 0, self.width, self.height), "f4").reshape(2, 2)
         stretch = (end - corner) / (width, height)
         if not view.angle:
-            return Plane(view, pixels, corner, np.diag(stretch), self.pixels)
+            return Plane(view, pixels, corner, np.diag(stretch), self)
         cos, sin = math.cos(math.radians(view.angle)), math.sin(math.radians(view.angle))
         axes, middle = np.array([[cos, sin], [-sin, cos]]), np.array([width, height]) / 2
         half = np.maximum((np.abs(axes) @ middle * 2).round(), 1) / 2
@@ -139,9 +151,7 @@ class Scene:
             Image.Resampling.BILINEAR if view.angle % 90 else Image.Resampling.NEAREST,
             fillcolor=128,
         )
-        return Plane(
-            view, np.asarray(turned), corner + origin * stretch, axes * stretch, self.pixels
-        )
+        return Plane(view, np.asarray(turned), corner + origin * stretch, axes * stretch, self)
 
     def cut(
         self, lines: Floats, rows: int, widths: Indices, gap: int = 0, standard: bool = True

@@ -22,6 +22,7 @@ LARGE = 0.35  # the overview of a large photo has this scale or less
 TILE = (96, 192)
 LEVEL = 25  # degrees of tilt that an upright view copes with
 STEEP = math.sin(math.radians(LEVEL))
+ROOM = (4, 3)  # text heights past the ends and the sides of a steep line
 
 
 @dataclass(frozen=True)
@@ -145,19 +146,30 @@ def slanted_pairs(letters: Letters) -> Floats:
     return pairs[(-pairs[:, bands.SCORE]).argsort(kind="stable")]
 
 
+def _letters_read(findings: Findings) -> Floats:
+    """For each word, the letters that are expected to be right. Short words prove nothing."""
+    words = findings.words
+    return words.bands[:, bands.SCORE] * [len(text) * (len(text) > 2) for text in words.texts]
+
+
+def _window_round(scene: Scene, lines: Floats) -> tuple[int, int, int, int] | None:
+    """Room for the lines to go on and to have neighbours. None if that is most of the scene."""
+    corners, size = bands.corners(bands.padded(lines, *ROOM)), (scene.width, scene.height)
+    left, top = map(int, corners.min((0, 1)).clip(0, size))
+    right, bottom = map(int, corners.max((0, 1)).clip(0, size))
+    share = (right - left) * (bottom - top) / math.prod(size)
+    return (left, top, right, bottom) if 0 < share < 0.5 else None
+
+
 @dataclass(frozen=True)
 class Turn:
-    """A turned view, where the verifier finds steep lines through letters that were not read."""
+    """A turned view round the steep lines that the verifier finds through unread letters."""
 
     verifier: Verifier = Verifier(least_line=0.7, reaches=(1.5, 2.5))
     tries: int = 12
 
     def __call__(self, scene: Scene, first: Sighting, findings: Findings) -> list[View]:
-        words = findings.words
-        read = float(
-            words.bands[:, bands.SCORE] @ [len(text) * (len(text) > 2) for text in words.texts]
-        )
-        lines = findings.lines
+        read, lines = float(_letters_read(findings).sum()), findings.lines
         if first.letters.scores.sum() > 2 * read:
             pairs = slanted_pairs(_unread(first, findings))
             pairs = pairs[pairs[:, bands.SCORE] > 0.06]
@@ -172,7 +184,18 @@ class Turn:
             return []
         doubled = weights @ (across + 1j * down) ** 2  # a line and its reverse are the same
         angle = round(math.degrees(np.angle(doubled)) / 2)
+        view = replace(first.plane.view, window=_window_round(scene, lines[weights > 0]))
         if abs(angle) > 84:
-            return [replace(first.plane.view, angle=90)]
+            return [replace(view, angle=90)]
         # Slanted text has less of the frame's width and height to itself, so it tends to be small.
-        return [replace(first.plane.view, angle=angle, zoom=1.4)]
+        return [replace(view, angle=angle, zoom=1.4)]
+
+
+def whole_turn(scene: Scene, first: Sighting, findings: Findings) -> list[View]:
+    """The rest of a turned view, if steep words are most of what was read: the camera is turned."""
+    windows = [view for view in findings.views if view.angle and view.window]
+    if not windows:
+        return []
+    read = _letters_read(findings)
+    steep = read[np.abs(bands.directions(findings.words.bands)[:, 1]) > STEEP].sum()
+    return [replace(windows[0], window=None)] if steep > max(0.7 * read.sum(), 2) else []

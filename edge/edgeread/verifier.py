@@ -4,7 +4,9 @@ It slides along a coarse strip of each candidate and its surroundings. For every
 whether a line of about the candidate's size passes there, and where its top and bottom are.
 """
 
+import math
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +23,7 @@ MAX_JOIN = 0.5  # the gap, in heights, across which two verified pieces are one 
 LONE_SCORE = 0.5
 STIFFNESS = 0.25
 BATCH_COLUMNS = 4096  # bounds the memory of one call, and keeps it in the cache
+SHARED_COLUMNS = 600  # more are halved, for two threads; for one too, so that results are the same
 
 
 def strip_widths(views: Floats) -> Indices:
@@ -64,13 +67,16 @@ class Verifier:
 
     def _columns(self, scene: Scene, views: Floats, widths: Indices) -> Floats:
         """Probability, top and bottom for every column of the packed strips."""
-        ends, start, outputs = (widths + GAP).cumsum(), 0, []
-        while start < len(views):
-            stop = int(ends.searchsorted(ends[start] + BATCH_COLUMNS))
-            strips = scene.cut(views[start:stop], ROWS, widths[start:stop], GAP)[0]
-            outputs.append(self.model.run(strips[None, None])[0][0])
-            start = stop
-        return np.concatenate(outputs)
+        ends = (widths + GAP).cumsum()
+        count = math.ceil(ends[-1] / BATCH_COLUMNS) * (1 + (ends[-1] > SHARED_COLUMNS))
+        cuts = ends.searchsorted(np.arange(count + 1) * ends[-1] / count, "right").tolist()
+
+        def run(rows: slice) -> Floats:
+            strips = scene.cut(views[rows], ROWS, widths[rows], GAP)[0]
+            return self.model.run(strips[None, None])[0][0]
+
+        batches = [slice(start, stop) for start, stop in pairwise(cuts) if start < stop]
+        return np.concatenate(scene.crew.map(run, batches))
 
     def _look(self, scene: Scene, candidates: Floats, reach: float) -> tuple[Floats, Indices, Mask]:
         views = bands.padded(candidates, reach, SURROUND)

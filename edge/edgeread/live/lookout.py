@@ -163,7 +163,7 @@ class Lookout:
         ]
 
     def _take_reading(self, frame: Frame, window: tuple[slice, slice]) -> None:
-        scene = Scene((frame.colour() if frame.colour else frame.pixels)[window])
+        scene = Scene((frame.colour() if frame.colour else frame.pixels)[window], self.pipeline.crew)
         changed, unread = self._changes(), np.zeros(len(self.tracker.tracks), bool)
         pipeline, preset = self.pipeline, self.pipeline.preset
         if preset.variety:

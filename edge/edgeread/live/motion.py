@@ -8,7 +8,7 @@ import numpy as np
 
 from edgeread import _native
 from edgeread.arrays import Bytes, Floats
-from edgeread.scene import PROJECTIONS
+from edgeread.scene import scaled
 
 THUMBNAIL_PIXELS = 320 * 180
 NOISE = 12  # grey levels, after a thumbnail has averaged the sensor's noise
@@ -55,8 +55,8 @@ class Glimpse:
 
 
 def _reduced(pixels: Bytes, factor: float) -> Bytes:
-    size = (max(round(side / factor), 1) for side in pixels.shape[:2])
-    return _native.scale(np.atleast_3d(pixels), PROJECTIONS["intensity"], *size)
+    height, width = (max(round(side / factor), 1) for side in pixels.shape[:2])
+    return scaled(np.atleast_3d(pixels), "intensity", height, width)
 
 
 class Motion(NamedTuple):

@@ -22,7 +22,8 @@ def colours(plane: Plane, letters: Letters) -> Floats:
         :, None
     ]
     xs, ys = (plane.origin + points @ plane.axes).astype(int).transpose(2, 0, 1)
-    samples = plane.source[ys.clip(0, len(plane.source) - 1), xs.clip(0, plane.source.shape[1] - 1)]
+    scene = plane.scene
+    samples = scene.pixels[ys.clip(0, scene.height - 1), xs.clip(0, scene.width - 1)]
     sums = ((samples + np.full(3, 20, np.float32)) * (own[..., None] + 1e-3)).sum(1)
     return np.asarray(sums[:, :2] / sums.sum(1, keepdims=True), np.float32)
 
