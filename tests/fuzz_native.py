@@ -62,7 +62,7 @@ def pixels(draw):
     _native.scale(image, GREY, out, draw.number(0, 2), draw.number(1, 3))
     _native.colour_stripes(image, (128, -128, 0, 32640), draw.number(1, 3), draw.number(0, 40))
     later, back = np.ascontiguousarray(draw.image()), draw.floats(6).tolist()
-    _native.motion_equations(image, later, back, 1, draw.number(0, 3))
+    _native.refine_motion(image, later, back, 1, draw.number(0, 3), draw.number(0, 3))
     _native.changed_pixels(image, later, back, 1, 12, 0.5)
     out = np.zeros((draw.number(0, 8), 30), np.float32)
     _native.cut(image, GREY, draw.floats(2, 9), draw.indices(2, 20), draw.indices(2, 14), out, True)

@@ -36,10 +36,7 @@ def test_scaling_agrees_with_pillow_for_any_strides(rng):
         height, width = (round(side / factor) for side in picture.shape[:2])
         grey = Image.fromarray(picture.squeeze().copy()).convert("L")
         expected = np.asarray(grey.resize((width, height), Image.Resampling.BILINEAR), int)
-        assert (
-            np.abs(scaled(picture, "intensity", height, width) - expected).max()
-            <= 3
-        )
+        assert np.abs(scaled(picture, "intensity", height, width) - expected).max() <= 3
 
 
 def test_every_linear_channel_is_its_formula(rng):

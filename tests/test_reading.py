@@ -75,6 +75,15 @@ def test_turned_text_is_read_and_its_angle_reported(reader, angle):
     assert abs((reading.angle - angle + 180) % 360 - 180) < 3
 
 
+@pytest.mark.parametrize("angle", [40, 90])
+def test_steep_text_far_apart_is_all_read(reader, angle):
+    words = [(330, 300, "Harbour Office"), (760, 760, "Tickets"), (300, 800, "Ferry")]
+    image = page(words, (1200, 1200), 52).rotate(
+        -angle, Image.Resampling.BILINEAR, fillcolor="white"
+    )
+    assert {w.text for w in reader.read(image).words} == {"Harbour", "Office", "Tickets", "Ferry"}
+
+
 def test_digits_alone_are_taken_as_upright(reader):
     assert reader.read(page("66", height=80)).text == "66"
     assert reader.read(page("99", height=80)).text == "99"

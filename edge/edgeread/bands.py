@@ -27,6 +27,16 @@ def heights(bands: Floats) -> Floats:
     return (bands[:, 4] + bands[:, 5]) / 2
 
 
+def aspects(bands: Floats) -> Floats:
+    """Lengths in heights, which is about the number of letters."""
+    return lengths(bands) / heights(bands)
+
+
+def strip_width(view: Floats, scale: float, step: int = 1, least: int = 1) -> int:
+    """The width of one band's strip at `scale` pixels to its height, as a multiple of `step`."""
+    return max(round(float(aspects(view)[0]) * scale / step) * step, least)
+
+
 def centres(bands: Floats) -> Floats:
     return (bands[:, START] + bands[:, END]) / 2
 

@@ -66,9 +66,7 @@ def gated_regions(plane: Plane) -> Gated:
     return regions, *_native.region_features(regions, min_levels, MAX_ASPECT)
 
 
-def peaks(
-    plane: Plane, found: Gated, scores: Floats, least: float, drop: float
-) -> Letters:
+def peaks(plane: Plane, found: Gated, scores: Floats, least: float, drop: float) -> Letters:
     """The gated regions whose scores are local maxima along the inclusion relation."""
     regions, gated, features = found
     everywhere = np.zeros(len(regions), np.float32)

@@ -49,16 +49,12 @@ class PaddleRecognizer:
 
     def __call__(self, scene: Scene, line: Floats, expected: Expectation) -> Transcript:
         view = bands.padded(line, END_MARGIN, MARGIN)
-        width = (
-            max(round(self.rows * float(bands.lengths(view)[0] / bands.heights(view)[0]) / 8), 4)
-            * 8
-        )
+        width = bands.strip_width(view, self.rows, 8, 32)
         colours = view.repeat(3, 0)
         colours[:, bands.CHANNEL] = _BGR
         strips = scene.cut(colours, self.rows, np.full(3, width), standard=False)[0]
-        chances = self.model.run(strips.reshape(1, self.rows, 3, width).swapaxes(1, 2) / 127.5 - 1)[
-            0
-        ][0]
+        planes = strips.reshape(1, self.rows, 3, width).swapaxes(1, 2)
+        chances = self.model.run(planes / 127.5 - 1)[0][0]
         half_letter, edge = 0.25 * self.rows / width, MARGIN / (1 + 2 * MARGIN)
         tokens, words = [], list(self.decoder(chances, expected))
         for word in words:

@@ -1,7 +1,7 @@
 """The one pipeline: pixels to letters, lines, tokens, words and blocks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -62,6 +62,10 @@ class Pipeline:
     lexicon: Lexicon | None = None
     crew: Crew = ALONE  # for the scenes that it is given
 
+    def allowing(self, characters: str | None) -> "Pipeline":
+        """The same, but reading only these characters; None allows all."""
+        return replace(self, expected=self.expected._replace(characters=characters))
+
     def sight(self, scene: Scene, view: View) -> Sighting:
         plane = scene.plane(view)
         letters = self.preset.letters(plane)
@@ -69,8 +73,10 @@ class Pipeline:
 
     def transcribe(self, scene: Scene, lines: Floats) -> list[Transcript]:
         recognizer = self.preset.recognizer
-        order = (-bands.lengths(lines) / bands.heights(lines)).argsort()  # threads finish together
-        read = scene.crew.map(lambda n: recognizer(scene, lines[[n]], self.expected), order.tolist())
+        order = (-bands.aspects(lines)).argsort()  # threads finish together
+        read = scene.crew.map(
+            lambda n: recognizer(scene, lines[[n]], self.expected), order.tolist()
+        )
         return [read[n] for n in order.argsort()]
 
     def _right_way_up(

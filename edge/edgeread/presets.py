@@ -17,13 +17,9 @@ from edgeread.scene import View
 from edgeread.transcript import Recognizer
 from edgeread.verifier import Verifier
 
+RED_GREEN = View("red-green", 0.7, step=5)
 # A video's readings take these in turn, beside the preset's own views.
-VARIETY = (
-    View(zoom=0.45, step=5),
-    View(zoom=1.4),
-    View("red-green", 0.7, step=5),
-    View(zoom=0.7, step=5),
-)
+VARIETY = (scouts.COARSE, View(zoom=1.4), RED_GREEN, View(zoom=0.7, step=5))
 ROTATED = (0, -15, 15, -30, 30, -45, 45)
 
 
@@ -40,14 +36,20 @@ def default() -> Preset:
 
 
 def thorough() -> Preset:
-    others = [View(zoom=1.5, step=12), View(zoom=0.45, step=5), View("red-green", 0.7, step=5)]
+    others = [View(zoom=1.5, step=12), scouts.COARSE, RED_GREEN]
     return Preset(
         views=[View(step=8)],
         letters=Cascade(),
         grouping=Chains(least_single=0.3),
         verifier=Verifier(least_line=0.7),
         recognizer=LineRecognizer(second_cuts=((0.08, 17), (0.2, 13)), sure=0.9, recut_height=15),
-        scouts=[scouts.Always(others), scouts.colour, scouts.Detail(), scouts.Turn(), scouts.whole_turn],
+        scouts=[
+            scouts.Always(others),
+            scouts.colour,
+            scouts.Detail(),
+            scouts.Turn(),
+            scouts.whole_turn,
+        ],
     )
 
 

@@ -63,9 +63,7 @@ class Reader:
         if lexicon is not None:
             lexicon = lexicon if isinstance(lexicon, Lexicon) else Lexicon(lexicon, self._strict)
             pipeline = replace(pipeline, lexicon=lexicon, expected=Expectation(lexicon.prior))
-        if characters is not None:
-            pipeline = replace(pipeline, expected=pipeline.expected._replace(characters=characters))
-        return pipeline
+        return pipeline.allowing(characters)
 
     def read(
         self,

@@ -90,9 +90,8 @@ class LineRecognizer:
     def _read(
         self, scene: Scene, view: Floats, stretch: float, expected: Expectation
     ) -> Transcript:
-        x0, y0, x1, y1, height0, height1, _, score, _ = view[0].tolist()
-        aspect = 2 * math.hypot(x1 - x0, y1 - y0) / (height0 + height1)
-        width = max(round(aspect * stretch * ROWS / STRIDE), 8) * STRIDE
+        score = float(view[0, bands.SCORE])
+        width = bands.strip_width(view, stretch * ROWS, 2 * STRIDE, ROWS)
         strip = scene.cut(view, ROWS, np.array([width]))[0]
         chances, edges, kinds = (output[0] for output in self.model.run(strip[None, None]))
         words = list(self.decoder(chances, expected))

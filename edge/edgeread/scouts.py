@@ -17,6 +17,7 @@ from edgeread.scene import PROJECTIONS, Scene, View
 from edgeread.transcript import Expectation, Transcript
 from edgeread.verifier import Verifier
 
+COARSE = View(zoom=0.45, step=5)  # it joins dots and segments, and its thresholds are finer
 SMALL = 6.5  # pixels of the overview: lower print may be missed there
 LARGE = 0.35  # the overview of a large photo has this scale or less
 TILE = (96, 192)
@@ -36,8 +37,8 @@ class Always:
 
 
 def coarser(scene: Scene, first: Sighting, findings: Findings) -> list[View]:
-    """Where nothing was read: a level that joins dots and segments, with finer thresholds."""
-    return [] if findings.words.texts else [replace(first.plane.view, zoom=0.45, step=5)]
+    """The coarse level, where nothing was read."""
+    return [] if findings.words.texts else [COARSE]
 
 
 def colour(scene: Scene, first: Sighting, findings: Findings) -> list[View]:
@@ -90,7 +91,7 @@ class Detail:
         lines = self.verifier.lines(
             sample, self.grouping(self.letters(sample.plane(View(step=16))))
         )
-        lines = lines[(-bands.lengths(lines) / bands.heights(lines)).argsort()[:3]]
+        lines = lines[(-bands.aspects(lines)).argsort()[:3]]
         read = (
             self.recognizer(sample, line[None], Expectation(prior_for("none"))) for line in lines
         )
@@ -178,7 +179,7 @@ class Turn:
                     [lines, self.verifier.lines(scene, first.plane.to_scene(pairs[: self.tries]))]
                 )
         across, down = bands.directions(lines).T
-        letters = bands.lengths(lines) / bands.heights(lines)
+        letters = bands.aspects(lines)
         weights = letters * (np.abs(down) > STEEP) * (letters > 2)
         if weights.sum() <= 0.4 * read:
             return []

@@ -27,7 +27,7 @@ SHARED_COLUMNS = 600  # more are halved, for two threads; for one too, so that r
 
 
 def strip_widths(views: Floats) -> Indices:
-    columns = bands.lengths(views) / bands.heights(views) * (ROWS / STRIDE)
+    columns = bands.aspects(views) * (ROWS / STRIDE)
     return np.maximum(columns.round().astype(np.int64), 2) * STRIDE
 
 
@@ -73,7 +73,7 @@ class Verifier:
 
         def run(rows: slice) -> Floats:
             strips = scene.cut(views[rows], ROWS, widths[rows], GAP)[0]
-            return self.model.run(strips[None, None])[0][0]
+            return self.model.run(strips[None, None])[0].squeeze(0)
 
         batches = [slice(start, stop) for start, stop in pairwise(cuts) if start < stop]
         return np.concatenate(scene.crew.map(run, batches))

@@ -62,7 +62,7 @@ def targets(sample: Sample, views: Floats, widths: Indices) -> Floats:
     along = bands.locate(words, where[column])[0]
     middle = bands.locate(own, bands.points(words, along, 0.5))[1]
     size = bands.height_at(words, along.clip(0, 1)) / bands.heights(own)
-    aspect = bands.lengths(words) / bands.heights(words)
+    aspect = bands.aspects(words)
     beyond = np.abs(along - 0.5) * aspect - aspect.clip(0.8) / 2  # a lone 1 gets two columns too
     parallel = bands.dot(bands.directions(words), bands.directions(own)) > 0.85
     off = np.abs(middle - 0.5)

@@ -47,9 +47,7 @@ def strips_of(sample: Sample, pipeline: Pipeline) -> Iterator[tuple[str, Bytes]]
             continue  # labels miss some text, which must not be taught as none
         if not text and not tokens:
             continue
-        width = max(
-            round(float(bands.lengths(view)[0] / bands.heights(view)[0]) * recognizer.ROWS), 16
-        )
+        width = bands.strip_width(view, recognizer.ROWS, least=16)
         if width < 400:
             strip = scene.cut(view, recognizer.ROWS, np.array([width]), standard=False)[0]
             yield text, strip.astype(np.uint8)

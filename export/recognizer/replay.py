@@ -31,7 +31,7 @@ class Replay:
         self._rng = random.Random(seed)
         self._kept: defaultdict[int, deque[Batch]] = defaultdict(lambda: deque(maxlen=KEPT))
         self._widths: deque[int] = deque(maxlen=KEPT)
-        self._ready = threading.Event()
+        self._ready, self._closed = threading.Event(), False
         loader = DataLoader(
             _Pieces(batches, seed),
             batch_size=None,
@@ -51,6 +51,12 @@ class Replay:
             self._widths.append(width)
             self.drawn += len(piece.kinds)
             self._ready.set()
+            if self._closed:
+                return
+
+    def close(self) -> None:
+        self._closed = True
+        self._keeper.join()
 
     def batch(self, pieces: int) -> Batch:
         """Pieces of one width, about half of their strips as negatives."""

@@ -25,19 +25,22 @@ class Probabilities(nn.Module):
         return characters.softmax(2), edges, kinds.mean(1).softmax(1)
 
 
+def ship(saved: Checkpoint, path: Path) -> None:
+    example = torch.zeros(1, 1, recognizer.ROWS, 64)
+    model = to_onnx(Probabilities(saved.network), example, ["characters", "edges", "kinds"])
+    onnx_forms.save(
+        model, path, "recognizer", recognizer.INPUTS, alphabet=ALPHABET, trained=str(saved)
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkpoint", type=Path, nargs="?", default=WEIGHTS / "recognizer.pt")
     parser.add_argument("--output", type=Path, default=MODELS / "recognizer.onnx")
     options = parser.parse_args()
     saved = Checkpoint.load(options.checkpoint)
-    example = torch.zeros(1, 1, recognizer.ROWS, 64)
-    model = to_onnx(Probabilities(saved.network), example, ["characters", "edges", "kinds"])
-    trained = str(saved)
-    onnx_forms.save(
-        model, options.output, "recognizer", recognizer.INPUTS, alphabet=ALPHABET, trained=trained
-    )
-    print(f"{options.output}: {trained}")
+    ship(saved, options.output)
+    print(f"{options.output}: {saved}")
 
 
 if __name__ == "__main__":

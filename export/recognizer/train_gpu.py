@@ -1,9 +1,10 @@
 """Train line recognizers on a GPU. Given several, the others also imitate the first."""
 
 import os
-import time
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
+from time import monotonic
 
 import torch
 from tqdm import tqdm
@@ -27,9 +28,9 @@ def train(
     networks = [start.network.to(replay.device) for start in starts]
     optimizers = [Optimizer(network) for network in networks]
     losses, step, strips = torch.zeros(len(networks), device=replay.device), 0, 0
-    began = time.monotonic()
+    began = monotonic()
     for minute in (bar := tqdm(range(1, int(-(-seconds // 60)) + 1), unit="minute")):
-        while (spent := time.monotonic() - began) < min(60 * minute, seconds):
+        while (spent := monotonic() - began) < min(60 * minute, seconds):
             batch, step = replay.batch(PIECES), step + 1
             for network in networks:
                 settle(network, spent / seconds)
@@ -43,8 +44,8 @@ def train(
             losses.lerp_(own.detach(), 1 / min(step, 300))
             strips += len(batch.kinds)
         for start, path in zip(starts, paths, strict=True):
-            effort = {"strips": start.strips + strips, "gpu_seconds": start.gpu_seconds + spent}
-            start._replace(**effort).save(path)
+            total = start.gpu_seconds + spent
+            start._replace(strips=start.strips + strips, gpu_seconds=total).save(path)
         means = " ".join(f"{loss:.4f}" for loss in losses.tolist())
         bar.set_postfix_str(f"{strips / 1e6:.1f}M strips of {replay.drawn / 1e6:.1f}M, {means}")
 
@@ -52,7 +53,10 @@ def train(
 def main() -> None:
     parser = training_parser(__doc__, models=False)
     parser.add_argument(
-        "starts", type=Path, nargs="+", help=f"checkpoints, or shapes to start afresh: {', '.join(SHAPES)}"
+        "starts",
+        type=Path,
+        nargs="+",
+        help=f"checkpoints, or shapes to start afresh: {', '.join(SHAPES)}",
     )
     parser.add_argument("--mined", type=Path, default=Path("build/mined.npz"))
     parser.add_argument("--output", type=Path, default=Path("build"), help="a folder")
@@ -66,8 +70,9 @@ def main() -> None:
     paths = [options.output / f"{start.stem}.pt" for start in options.starts]
     batches = Batches(options.assets, options.train, options.mined)
     workers = max(len(os.sched_getaffinity(0)) - 2, 1)
-    replay = Replay(batches, options.seed + starts[0].strips, workers, options.device)
-    train(starts, paths, replay, 60 * options.minutes, options.rate)
+    seed = options.seed + starts[0].strips
+    with closing(Replay(batches, seed, workers, options.device)) as replay:
+        train(starts, paths, replay, 60 * options.minutes, options.rate)
 
 
 if __name__ == "__main__":

@@ -103,17 +103,16 @@ def circled(rng: random.Random, layer: Pixels, line: SetLine) -> Posed:
     xs, ys = line.boxes[:, (0, 2, 2, 0)] - middle, line.boxes[:, (1, 1, 3, 3)] - level
     corners = -1j * (radius - ys) * np.exp(1j * (xs / radius + turn))
     points = np.stack([corners.real, corners.imag], 2)
-    low = points.min((0, 1)) - [rng.uniform(-2, 9), rng.uniform(-2, 5)]
-    size = points.max((0, 1)) + [rng.uniform(-2, 9), rng.uniform(-2, 5)] - low
+    before, after = np.array([(rng.uniform(-2, 9), rng.uniform(-2, 5)) for _ in range(2)])
+    low = points.min((0, 1)) - before
+    size = points.max((0, 1)) + after - low
     natural = size[0] / size[1] * STRIP_HEIGHT * _stretch(rng) * rng.uniform(1, 1.5)
     width = nearest_width(max(natural, 7 * len(line.text)), line.text)
     step = size / (width, STRIP_HEIGHT)
     across, down = np.arange(width) * step[0] + low[0], np.arange(STRIP_HEIGHT) * step[1] + low[1]
     seen = (across + 1j * down[:, None]) * (1j * np.exp(-1j * turn) / radius)
-    source = np.dstack([middle + np.angle(seen) * radius, level + radius * (1 - np.abs(seen))])
+    xs, ys = np.array([middle + np.angle(seen) * radius, level + radius * (1 - np.abs(seen))], "f4")
     smooth = cv2.GaussianBlur(layer, (5, 5), 0.35 * float(step.max()))
-    layer = cv2.remap(
-        smooth, *cv2.split(source.astype("f4")), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-    )
+    layer = cv2.remap(smooth, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     points = (points - low) / step
     return Posed(layer, np.concatenate([points.min(1), points.max(1)], 1).astype(np.float32))

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from export.datasets import Label, rectangle
 from export.synth.camera import Backgrounds, Pixels, clouds, motion_blur, noise
+from export.synth.finishes import restyle
 from export.synth.fonts import CAP_HEIGHT
 from export.synth.phrases import DISPLAY_SHAPES
-from export.synth.finishes import restyle
 from export.synth.typeset import HEIGHT, MARGIN, SetLine, Typesetter
 
 SIZE = (350, 512)  # the working size, so that the mask fits the plane that is searched

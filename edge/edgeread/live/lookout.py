@@ -21,7 +21,7 @@ from edgeread.words import is_number
 
 # Seconds between readings while words are undecided, while the view changes, and while it shakes.
 URGENT, CHANGING, SHAKING = 0.1, 0.35, 1.0
-DOZE = 0.2  # between glances at a view that has been still
+DOZE = 0.2  # between glances at a view that has been still, and between searches for a change
 FAST = 0.6  # diagonals a second, above which print is smeared
 BURST = 12  # urgent readings in a row; after that, a word that never settles gets no more
 EDGE = 0.3  # text heights from the frame's edge, within which a word may be incomplete
@@ -32,18 +32,15 @@ class Lookout:
     def __init__(
         self, pipeline: Pipeline, region: Region | None, forget_seconds: float, ids: Iterator[int]
     ) -> None:
-        characters = region.characters if region else None
         self.region = region
-        self.pipeline = replace(
-            pipeline, expected=pipeline.expected._replace(characters=characters)
-        )
+        self.pipeline = pipeline.allowing(region.characters if region else None)
         self.tracker = Tracker(ids)
         self.decider = Decider(self.tracker, forget_seconds)
         self.readings = 0
         self._last: Glimpse | None = None
         self._read: Glimpse | None = None  # the frame that was read last
         self._since_read: Motion | None = None
-        self._glance_time = self._read_time = self._moved_time = -math.inf
+        self._glance_time = self._compared_time = self._read_time = self._moved_time = -math.inf
         self._burst, self._best_sharpness, self._smeared = 0, 0.0, False
         self._size, self._origin, self._trouble = (1, 1), (0, 0), ""
 
@@ -100,8 +97,10 @@ class Lookout:
         if self.decider.undecided and self._burst < BURST:
             self._burst += 1
             return True
-        if self._last is self._read or (self._since_read and waited < CHANGING):
+        lately = waited < CHANGING or now - self._compared_time + 1e-3 < DOZE
+        if self._last is self._read or (self._since_read and lately):
             return False
+        self._compared_time = now
         changed = self._changes()
         if changed is None or (changed == 1).mean() > 0.004 or (changed == 2).mean() > 0.08:
             self._burst = 0 if changed is None else max(self._burst - 2, 0)
@@ -163,7 +162,9 @@ class Lookout:
         ]
 
     def _take_reading(self, frame: Frame, window: tuple[slice, slice]) -> None:
-        scene = Scene((frame.colour() if frame.colour else frame.pixels)[window], self.pipeline.crew)
+        scene = Scene(
+            (frame.colour() if frame.colour else frame.pixels)[window], self.pipeline.crew
+        )
         changed, unread = self._changes(), np.zeros(len(self.tracker.tracks), bool)
         pipeline, preset = self.pipeline, self.pipeline.preset
         if preset.variety:

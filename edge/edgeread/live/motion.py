@@ -14,7 +14,6 @@ THUMBNAIL_PIXELS = 320 * 180
 NOISE = 12  # grey levels, after a thumbnail has averaged the sensor's noise
 LEVELS = ((8, 1, 4), (4, 2, 2), (2, 4, 2))  # a pyramid level's reduction, pixel skip and steps
 IDENTITY = np.eye(3)
-_DAMPING = np.diag([30.0, 30, 3e4, 3e4, 1])  # keeps a featureless view still
 
 
 class Glimpse:
@@ -73,8 +72,12 @@ class Motion(NamedTuple):
 
     def travel(self, shape: tuple[int, ...]) -> float:
         """How far the frame's corners move at most, as a share of its diagonal."""
-        corners = np.array([[0, shape[1], 0, shape[1]], [0, 0, shape[0], shape[0]], [1] * 4])
-        return float(np.hypot(*(self.back @ corners - corners)[:2]).max()) / math.hypot(*shape)
+        xx, xy, x0, yx, yy, y0 = self.at(1)
+        corners = ((x, y) for x in (0, shape[1]) for y in (0, shape[0]))
+        moves = (
+            math.dist((x, y), (xx * x + xy * y + x0, yx * x + yy * y + y0)) for x, y in corners
+        )
+        return max(moves) / math.hypot(*shape)
 
 
 def changes(
@@ -90,22 +93,12 @@ def changes(
 def refined(earlier: Glimpse, later: Glimpse, motion: Motion, levels: int = 1) -> Motion:
     """Shift, zoom, turn and gain by Lucas-Kanade, over the finest so many levels."""
     for factor, skip, steps in LEVELS[-levels:]:
-        before, after, scale = (
-            earlier.pyramid[factor][:, :, None],
-            later.pyramid[factor],
-            later.scale / factor,
+        before, after = earlier.pyramid[factor][:, :, None], later.pyramid[factor]
+        scale = later.scale / factor
+        (xx, xy, x0, yx, yy, y0), gain = _native.refine_motion(
+            before, after, motion.at(scale), motion.gain, skip, steps
         )
-        for _ in range(steps):
-            system = _native.motion_equations(before, after, motion.at(scale), motion.gain, skip)
-            dx, dy, zoom, turn, gain = np.linalg.solve(
-                system[:, :5] + _DAMPING, system[:, 5]
-            ).tolist()
-            step = np.array(
-                [[1 + zoom, -turn, dx / scale], [turn, 1 + zoom, dy / scale], [0, 0, 1]]
-            )
-            motion = Motion(motion.back @ step, motion.gain + gain)
-            if math.hypot(dx, dy) < 0.1:
-                break
+        motion = Motion(np.array([[xx, xy, x0 / scale], [yx, yy, y0 / scale], [0, 0, 1]]), gain)
     return motion
 
 

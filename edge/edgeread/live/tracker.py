@@ -150,6 +150,8 @@ class Tracker:
         return dropped
 
     def move(self, back: Floats) -> None:
+        if not self.tracks:
+            return
         forward = np.linalg.inv(back)
         for end in (bands.START, bands.END):
             self.bands[:, end] = self.bands[:, end] @ forward[:2, :2].T + forward[:2, 2]

@@ -141,7 +141,7 @@ class SequenceRecognizer:
 
     def graphs(self, scene: Scene, view: Floats) -> tuple[list[Graph], int]:
         """A graph for each polarity that has letters, and the strip's width."""
-        width = max(round(ROWS * float(bands.lengths(view)[0] / bands.heights(view)[0])), 1)
+        width = bands.strip_width(view, ROWS)
         strip = scene.cut(view, ROWS, np.array([width]), standard=False)[0]
         rows, columns = (
             round(MARGIN * TEXT_ROWS),

@@ -87,7 +87,7 @@ class CharacterRecognizer:
 
     def __call__(self, scene: Scene, line: Floats, expected: Expectation) -> Transcript:
         view = bands.padded(line, END_MARGIN, GROUND_ROWS / TEXT_ROWS)
-        width = max(round(ROWS * float(bands.lengths(view)[0] / bands.heights(view)[0])), 1)
+        width = bands.strip_width(view, ROWS)
         boxes = positions(
             contour_boxes(binarise(scene.cut(view, ROWS, np.array([width]))[0], GROUND_ROWS))
         )
