@@ -88,6 +88,16 @@ def corners(bands: Floats) -> Floats:
     return _native.band_points(bands.repeat(4, 0), places, False).reshape(-1, 4, 2)
 
 
+def parts(bands: Floats, extents: Floats) -> Floats:
+    """A part of each band: its left, top, right and bottom are shares of the band."""
+    result, (left, top, right, bottom) = bands.copy(), extents.T
+    for end, (place, along) in enumerate(((START, left), (END, right))):
+        result[:, place] = points(bands, along, (top + bottom) / 2)
+        result[:, 4 + end] = height_at(bands, along) * (bottom - top)
+    result[:, BEND] *= (right - left) ** 2
+    return result
+
+
 def diced(bands: Floats, count: int) -> Floats:
     """Each band as so many short ones."""
     pieces, along = bands.repeat(count, 0), np.tile(np.arange(count) / count, len(bands))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,13 +12,13 @@ from edgeread.ctc import Decoder, Spelling
 from edgeread.model import Model, shipped
 from edgeread.scene import Scene
 from edgeread.transcript import Expectation, Token, Transcript
-from edgeread.words import placed
 
 ROWS, STRIDE = 32, 4
 INPUTS = (f"strips-{ROWS}",)
 END_MARGIN, MARGIN = 0.45, 0.13  # in text heights; the ends recover letters that were missed
 SLACK = 0.06  # heights round a word's ink, so that its box holds all of it
 STRETCH = 0.85
+STIFFNESS = 0.3
 MIN_HEIGHT = 4.5  # pixels
 
 
@@ -61,35 +62,48 @@ def merit(transcript: Transcript) -> float:
     return sum(token.confidence * len(token.text) for token in transcript.tokens)
 
 
-def recut(first: Transcript, margin: float, pitch: float) -> tuple[Floats, float]:
-    """A view fitted to the words of a first reading, and the stretch that suits their letters."""
-    words = placed([first]).bands
-    fitted = _native.fit_bands(words, np.zeros(len(words), np.int64), 0.5)
-    fitted[:, bands.SCORE] = first.view[:, bands.SCORE]
-    view = bands.padded(fitted, END_MARGIN - SLACK, (margin - SLACK) / (1 + 2 * SLACK))
-    letter = (bands.lengths(words) - 2 * SLACK * bands.heights(words)).sum() / sum(
-        len(token.text) for token in first.tokens
-    )
-    return view, min(max(float(pitch * bands.heights(view)[0] / (ROWS * letter)), 0.5), 1.8)
+class Cut(NamedTuple):
+    """One reading of a line, and where the network found its characters."""
+
+    transcript: Transcript
+    columns: list[list[int]]  # of each token's characters
+    edges: Floats
+
+
+def characters(cut: Cut) -> Floats:
+    """A band for each character. They share their word's length evenly."""
+    extents = []
+    for token, columns in zip(cut.transcript.tokens, cut.columns, strict=True):
+        left, _, right, _ = token.extent
+        step = (right - left) / len(columns)
+        for n, (top, bottom) in enumerate(cut.edges[columns, 2:].tolist()):
+            extents.append((left + n * step, top, left + (n + 1) * step, max(bottom, top + 0.1)))
+    return bands.parts(cut.transcript.view.repeat(len(extents), 0), np.array(extents, np.float32))
+
+
+def recut(cut: Cut, margin: float, pitch: float) -> tuple[Floats, float]:
+    """A view that follows the slope and bow of the characters, and the stretch that suits them."""
+    pieces = characters(cut)
+    fitted = _native.fit_bands(pieces, np.zeros(len(pieces), np.int64), STIFFNESS)
+    view = bands.padded(fitted, END_MARGIN - SLACK, margin)
+    letter = float(bands.lengths(fitted)[0]) / sum(len(c) + 0.5 for c in cut.columns)
+    return view, min(max(pitch * float(bands.heights(view)[0]) / (ROWS * letter), 0.5), 1.8)
 
 
 @dataclass(frozen=True)
 class LineRecognizer:
     model: Model = field(default_factory=lambda: shipped("recognizer", INPUTS))
     # A line with a word below `sure` is cut again: a margin, and the pixels a letter is given.
-    second_cuts: tuple[tuple[float, float], ...] = ((0.08, 17),)
-    sure: float = 0.8
-    hopeless: float = 0.05
-    recut_height: float = 20  # smaller print is doubtful for lack of pixels, which no cut mends
+    second_cuts: tuple[tuple[float, float], ...] = ((0.1, 15),)
+    sure: float = 0.7
+    recut_height: float = 26  # smaller print is doubtful for lack of pixels, which no cut mends
     decoder: Decoder = field(init=False)
 
     def __post_init__(self) -> None:
         alphabet = self.model.require("recognizer", INPUTS).metadata["edgeread.alphabet"]
         object.__setattr__(self, "decoder", Decoder(alphabet))
 
-    def _read(
-        self, scene: Scene, view: Floats, stretch: float, expected: Expectation
-    ) -> Transcript:
+    def _read(self, scene: Scene, view: Floats, stretch: float, expected: Expectation) -> Cut:
         score = float(view[0, bands.SCORE])
         width = bands.strip_width(view, stretch * ROWS, 2 * STRIDE, ROWS)
         strip = scene.cut(view, ROWS, np.array([width]))[0]
@@ -102,7 +116,8 @@ class LineRecognizer:
                 left = max(left, min(tokens[-1].extent[2], (word.columns[0] + 1) * STRIDE / width))
             sureness = confidence(word, score, len(words) == 1, expected)
             tokens.append(Token(word.text, sureness, (left, top, right, bottom)))
-        return Transcript(view, tokens, upside_down=float(kinds[1]), other_script=float(kinds[2]))
+        read = Transcript(view, tokens, upside_down=float(kinds[1]), other_script=float(kinds[2]))
+        return Cut(read, [word.columns for word in words], edges)
 
     def __call__(self, scene: Scene, line: Floats, expected: Expectation) -> Transcript:
         view = bands.padded(line, END_MARGIN, MARGIN)
@@ -116,11 +131,8 @@ class LineRecognizer:
         """Read a band that already has its margins, such as a cropped word."""
         best = self._read(scene, view, STRETCH, expected)
         for margin, pitch in self.second_cuts if view[0, 4] >= self.recut_height else ():
-            doubts = [
-                t.confidence for t in best.tokens if len(t.text) > 2 and t.confidence < self.sure
-            ]
-            if not doubts or max(t.confidence for t in best.tokens) < self.hopeless:
+            if all(len(t.text) < 3 or t.confidence >= self.sure for t in best.transcript.tokens):
                 break
             other = self._read(scene, *recut(best, margin, pitch), expected)
-            best = max(best, other, key=merit)
-        return best
+            best = max(best, other, key=lambda cut: merit(cut.transcript))
+        return best.transcript

@@ -96,12 +96,7 @@ def placed(transcripts: Sequence[Transcript]) -> Words:
     tokens = [token for transcript in transcripts for token in transcript.tokens]
     lines = np.repeat(np.arange(len(transcripts)), [len(t.tokens) for t in transcripts])
     views = np.concatenate([bands.empty(), *(t.view for t in transcripts)])[lines]
-    left, top, right, bottom = np.array([t.extent for t in tokens], np.float32).reshape(-1, 4).T
-    result = views.copy()
-    for end, (place, along) in enumerate(((bands.START, left), (bands.END, right))):
-        result[:, place] = bands.points(views, along, (top + bottom) / 2)
-        result[:, 4 + end] = bands.height_at(views, along) * (bottom - top)
-    result[:, bands.BEND] *= (right - left) ** 2
+    result = bands.parts(views, np.array([t.extent for t in tokens], np.float32).reshape(-1, 4))
     result[:, bands.SCORE] = [token.confidence for token in tokens]
     return Words([token.text for token in tokens], result, lines)
 
