@@ -63,6 +63,7 @@ def pixels(draw):
     _native.colour_stripes(image, (128, -128, 0, 32640), draw.number(1, 3), draw.number(0, 40))
     later, back = np.ascontiguousarray(draw.image()), draw.floats(6).tolist()
     _native.refine_motion(image, later, back, 1, draw.number(0, 3), draw.number(0, 3))
+    _native.turn_plane(later, draw.floats(3, 2).astype(float), out)
     _native.changed_pixels(image, later, back, 1, 12, 0.5)
     out = np.zeros((draw.number(0, 8), 30), np.float32)
     _native.cut(image, GREY, draw.floats(2, 9), draw.indices(2, 20), draw.indices(2, 14), out, True)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 
-from edgeread import InputError, Settings, Watcher, presets
+from edgeread import InputError, Settings, Watcher, bands, presets
 from edgeread.live.feeds import Recording
 from edgeread.live.guidance import Guide
 from edgeread.live.motion import Glimpse, motion_between
@@ -209,7 +209,8 @@ def test_frames_that_teach_nothing_are_not_read(reader):
     )
     watcher = Watcher(Recording(film((sign("City Library"), 10))), reader=counting)
     assert [event.text for event in watcher] == ["City Library"]
-    assert len(lines) < watcher.lookouts[0].readings / 2
+    assert watcher.lookouts[0].readings >= 10
+    assert 2 <= sum(bands.aspects(line)[0] > 4 for line in lines) <= 4  # the others are bricks
 
 
 def test_several_frames_outvote_the_surest_single_one():

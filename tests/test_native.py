@@ -39,6 +39,21 @@ def test_scaling_agrees_with_pillow_for_any_strides(rng):
         assert np.abs(scaled(picture, "intensity", height, width) - expected).max() <= 3
 
 
+def test_a_turned_plane_agrees_with_pillow(rng):
+    grey, angle = smooth_picture(rng, 90, 120)[:, :, 0], rng.uniform(-180, 180)
+    plane = Scene(grey).plane(View(angle=angle))
+    back = np.column_stack([plane.axes.T, plane.origin]).ravel().tolist()
+    expected = Image.fromarray(grey.copy()).transform(
+        plane.pixels.shape[::-1],
+        Image.Transform.AFFINE,
+        back,
+        Image.Resampling.BILINEAR,
+        fillcolor=128,
+    )
+    assert (np.abs(plane.pixels - np.asarray(expected, int)) > 1).mean() < 0.003
+    assert np.array_equal(Scene(grey).plane(View(angle=90)).pixels, np.rot90(grey))
+
+
 def test_every_linear_channel_is_its_formula(rng):
     pixels = rng.choice([0, 1, 128, 255], (9, 9, 3)).astype(np.uint8)
     for name, (*weights, offset) in PROJECTIONS.items():

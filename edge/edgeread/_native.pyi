@@ -20,6 +20,7 @@ TRIPLET_FEATURES: tuple[str, ...]
 def scale(
     image: Bytes, projection: _Projection, out: Bytes, part: int = 0, parts: int = 1
 ) -> None: ...
+def turn_plane(image: Bytes, grid: Floats, out: Bytes) -> None: ...
 def cut(
     image: Bytes,
     projection: _Projection,

@@ -26,8 +26,8 @@ ROTATED = (0, -15, 15, -30, 30, -45, 45)
 def default() -> Preset:
     return Preset(
         views=[View(step=11)],
-        letters=Cascade(),
-        grouping=Chains(),
+        letters=Cascade(least=0.25, accept=0.22),
+        grouping=Chains(least_single=0.5),
         verifier=Verifier(),
         recognizer=LineRecognizer(),
         scouts=[scouts.colour, scouts.Detail(), scouts.Turn(), scouts.whole_turn, scouts.coarser],

@@ -17,7 +17,7 @@ ROWS, STRIDE = 32, 4
 INPUTS = (f"strips-{ROWS}",)
 END_MARGIN, MARGIN = 0.45, 0.13  # in text heights; the ends recover letters that were missed
 SLACK = 0.06  # heights round a word's ink, so that its box holds all of it
-STRETCH = 0.85
+STRETCH = 0.8
 STIFFNESS = 0.3
 MIN_HEIGHT = 4.5  # pixels
 

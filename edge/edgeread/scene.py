@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from edgeread import _native, bands
 from edgeread.arrays import Bytes, Floats, Indices
@@ -144,14 +143,9 @@ class Scene:
         axes, middle = np.array([[cos, sin], [-sin, cos]]), np.array([width, height]) / 2
         half = np.maximum((np.abs(axes) @ middle * 2).round(), 1) / 2
         origin = middle - half @ axes
-        turned = Image.fromarray(pixels).transform(
-            (int(2 * half[0]), int(2 * half[1])),
-            Image.Transform.AFFINE,
-            np.column_stack([axes.T, origin]).ravel().tolist(),
-            Image.Resampling.BILINEAR if view.angle % 90 else Image.Resampling.NEAREST,
-            fillcolor=128,
-        )
-        return Plane(view, np.asarray(turned), corner + origin * stretch, axes * stretch, self)
+        turned = np.empty((int(2 * half[1]), int(2 * half[0])), np.uint8)
+        _native.turn_plane(pixels, np.vstack([axes, origin]), turned)
+        return Plane(view, turned, corner + origin * stretch, axes * stretch, self)
 
     def cut(
         self, lines: Floats, rows: int, widths: Indices, gap: int = 0, standard: bool = True

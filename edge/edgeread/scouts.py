@@ -23,6 +23,7 @@ LARGE = 0.35  # the overview of a large photo has this scale or less
 TILE = (96, 192)
 LEVEL = 25  # degrees of tilt that an upright view copes with
 STEEP = math.sin(math.radians(LEVEL))
+SLANTED_ZOOM = 1.4  # slanted text has less of the frame to itself, so it tends to be small
 ROOM = (4, 3)  # text heights past the ends and the sides of a steep line
 
 
@@ -185,11 +186,11 @@ class Turn:
             return []
         doubled = weights @ (across + 1j * down) ** 2  # a line and its reverse are the same
         angle = round(math.degrees(np.angle(doubled)) / 2)
-        view = replace(first.plane.view, window=_window_round(scene, lines[weights > 0]))
-        if abs(angle) > 84:
-            return [replace(view, angle=90)]
-        # Slanted text has less of the frame's width and height to itself, so it tends to be small.
-        return [replace(view, angle=angle, zoom=1.4)]
+        angle, steep = 90 if abs(angle) > 84 else angle, lines[weights > 0]
+        window = _window_round(scene, steep)
+        large = window and bands.heights(steep).min() * scene.scale > 2.5 * SMALL
+        zoom = 1 if large or angle == 90 else SLANTED_ZOOM
+        return [replace(first.plane.view, angle=angle, zoom=zoom, window=window)]
 
 
 def whole_turn(scene: Scene, first: Sighting, findings: Findings) -> list[View]:
@@ -199,4 +200,5 @@ def whole_turn(scene: Scene, first: Sighting, findings: Findings) -> list[View]:
         return []
     read = _letters_read(findings)
     steep = read[np.abs(bands.directions(findings.words.bands)[:, 1]) > STEEP].sum()
-    return [replace(windows[0], window=None)] if steep > max(0.7 * read.sum(), 2) else []
+    whole = replace(windows[0], window=None, zoom=1 if windows[0].angle == 90 else SLANTED_ZOOM)
+    return [whole] if steep > max(0.7 * read.sum(), 2) else []

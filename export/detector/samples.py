@@ -83,7 +83,7 @@ class Samples:
         self._photos = [(photo, photo.grey(), True) for photo in labelled]
         self._photos += self._photos[: len(close)]  # as many close views as street views
         self._photos += [(photo, photo.grey(), False) for photo in load_photos(train / "svt")]
-        typesetter = Typesetter(Catalogue(assets, decorative=True), Phrases(assets))
+        typesetter = Typesetter(Catalogue(assets), Phrases(assets))
         self.maker = SceneMaker(typesetter, Backgrounds(labelled))
 
     def draw(
