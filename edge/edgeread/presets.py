@@ -25,10 +25,10 @@ ROTATED = (0, -15, 15, -30, 30, -45, 45)
 
 def default() -> Preset:
     return Preset(
-        views=[View(step=11)],
-        letters=Cascade(least=0.25, accept=0.22),
+        views=[View(step=12)],
+        letters=Cascade(least=0.3, accept=0.25),
         grouping=Chains(least_single=0.5),
-        verifier=Verifier(),
+        verifier=Verifier(least_line=0.8),
         recognizer=LineRecognizer(),
         scouts=[scouts.colour, scouts.Detail(), scouts.Turn(), scouts.whole_turn, scouts.coarser],
         variety=VARIETY,

@@ -19,7 +19,7 @@ END_MARGIN, MARGIN = 0.45, 0.13  # in text heights; the ends recover letters tha
 SLACK = 0.06  # heights round a word's ink, so that its box holds all of it
 STRETCH = 0.8
 STIFFNESS = 0.3
-MIN_HEIGHT = 4.5  # pixels
+MIN_HEIGHT = 6  # pixels
 
 
 def confidence(spelling: Spelling, line_score: float, alone: bool, expected: Expectation) -> float:

@@ -101,7 +101,7 @@ class Detail:
     def __call__(self, scene: Scene, first: Sighting, findings: Findings) -> list[View]:
         words, limit = findings.words.bands, SMALL / scene.scale
         small = words[(words[:, 4] < limit) & (words[:, bands.SCORE] > 0.9), 4]
-        if len(small) < 3:
+        if len(small) < 5:
             small = self._probe(scene)
             small = small[small < limit]
         if not len(small) or scene.scale > 0.8:
@@ -148,10 +148,12 @@ def slanted_pairs(letters: Letters) -> Floats:
     return pairs[(-pairs[:, bands.SCORE]).argsort(kind="stable")]
 
 
-def _letters_read(findings: Findings) -> Floats:
-    """For each word, the letters that are expected to be right. Short words prove nothing."""
+def _letters_read(findings: Findings) -> tuple[float, float]:
+    """The letters expected to be right in level words, and in steep. Short words prove nothing."""
     words = findings.words
-    return words.bands[:, bands.SCORE] * [len(text) * (len(text) > 2) for text in words.texts]
+    read = words.bands[:, bands.SCORE] * [len(text) * (len(text) > 2) for text in words.texts]
+    steep = np.abs(bands.directions(words.bands)[:, 1]) > STEEP
+    return float(read[~steep].sum()), float(read[steep].sum())
 
 
 def _window_round(scene: Scene, lines: Floats) -> tuple[int, int, int, int] | None:
@@ -168,10 +170,10 @@ class Turn:
     """A turned view round the steep lines that the verifier finds through unread letters."""
 
     verifier: Verifier = Verifier(least_line=0.7, reaches=(1.5, 2.5))
-    tries: int = 12
+    tries: int = 8
 
     def __call__(self, scene: Scene, first: Sighting, findings: Findings) -> list[View]:
-        read, lines = float(_letters_read(findings).sum()), findings.lines
+        (read, _), lines = _letters_read(findings), findings.lines
         if first.letters.scores.sum() > 2 * read:
             pairs = slanted_pairs(_unread(first, findings))
             pairs = pairs[pairs[:, bands.SCORE] > 0.06]
@@ -182,7 +184,7 @@ class Turn:
         across, down = bands.directions(lines).T
         letters = bands.aspects(lines)
         weights = letters * (np.abs(down) > STEEP) * (letters > 2)
-        if weights.sum() <= 0.4 * read:
+        if weights.sum() <= 1.2 * read:
             return []
         doubled = weights @ (across + 1j * down) ** 2  # a line and its reverse are the same
         angle = round(math.degrees(np.angle(doubled)) / 2)
@@ -198,7 +200,6 @@ def whole_turn(scene: Scene, first: Sighting, findings: Findings) -> list[View]:
     windows = [view for view in findings.views if view.angle and view.window]
     if not windows:
         return []
-    read = _letters_read(findings)
-    steep = read[np.abs(bands.directions(findings.words.bands)[:, 1]) > STEEP].sum()
+    level, steep = _letters_read(findings)
     whole = replace(windows[0], window=None, zoom=1 if windows[0].angle == 90 else SLANTED_ZOOM)
-    return [whole] if steep > max(0.7 * read.sum(), 2) else []
+    return [whole] if steep > max(2 * level, 2) else []

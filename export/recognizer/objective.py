@@ -13,7 +13,7 @@ from export.synth.fonts import ALPHABET
 from export.synth.poses import STRIP_HEIGHT
 from export.synth.strips import Kind
 
-SETTLE, FREEZE = 0.8, 0.88  # shares of a run
+SETTLE, FREEZE = 0.0028, 0.0017  # learning rates
 
 
 def outputs_of(network: Network, batch: Batch) -> torch.Tensor:
@@ -48,15 +48,15 @@ def imitation(outputs: torch.Tensor, teacher: torch.Tensor, batch: Batch) -> tor
     return 3 * (apart * (batch.kinds == Kind.UPRIGHT)).mean()
 
 
-def settle(network: Network, progress: float) -> None:
+def settle(network: Network, rate: float) -> None:
     """A batch holds one width, so its statistics are not those that reading uses.
 
-    Late in a run they are averaged over many batches and then frozen, and the weights adapt.
+    As the rate falls they are averaged over many batches and then frozen, and the weights adapt.
     """
     for module in network.modules():
         if isinstance(module, nn.BatchNorm2d):
-            module.momentum = 0.03 if progress < SETTLE else 0.004
-            module.train(progress < FREEZE)
+            module.momentum = 0.03 if rate > SETTLE else 0.004
+            module.train(rate > FREEZE)
 
 
 @torch.no_grad()

@@ -65,14 +65,14 @@ class Run:
         for batch in with_negatives(self.batches.stream(seed, BATCH_PIXELS)):
             if self.progress() >= 1:
                 return
-            step = int(self.totals[0])
-            settle(self.network, self.progress())
+            step, rate = int(self.totals[0]), first + (last - first) * self.progress()
+            settle(self.network, rate)
             self.network.zero_grad()
             loss = loss_of(outputs_of(self.network, batch), batch)
             torch.autograd.backward(loss)
             if self.totals[0] - step > MAX_STALENESS or not loss.isfinite():
                 continue
-            self.optimizer.step((first + (last - first) * self.progress()) * min(step / 100, 1))
+            self.optimizer.step(rate * min(step / 100, 1))
             for mean, value in zip(average, shared, strict=True):
                 if step % 4 == 0 and mean.is_floating_point():
                     mean.lerp_(value, 4 / min(AVERAGE_STEPS, 4 + step / 4))
@@ -98,7 +98,7 @@ def main() -> None:
     parser.add_argument("--check", type=Path, help="zipped word crops to report accuracy on")
     parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument(
-        "--rates", type=float, nargs=2, default=(0.0004, 0.00001), help="first, last"
+        "--rates", type=float, nargs=2, default=(0.0001, 0), help="first, last"
     )
     parser.add_argument("--workers", type=int, default=1)
     options = parser.parse_args()

@@ -31,16 +31,16 @@ def train(
     began = monotonic()
     for minute in (bar := tqdm(range(1, int(-(-seconds // 60)) + 1), unit="minute")):
         while (spent := monotonic() - began) < min(60 * minute, seconds):
-            batch, step = replay.batch(PIECES), step + 1
+            batch, step, now = replay.batch(PIECES), step + 1, rate * (1 - spent / seconds)
             for network in networks:
-                settle(network, spent / seconds)
+                settle(network, now)
                 network.zero_grad()
             outputs = [outputs_of(network, batch) for network in networks]
             own = torch.stack([loss_of(output, batch) for output in outputs])
             imitated = sum(imitation(output, outputs[0], batch) for output in outputs[1:])
             torch.autograd.backward(own.sum() + imitated)
             for optimizer in optimizers:
-                optimizer.step(rate * (1 - spent / seconds) * min(step / WARM_UP, 1))
+                optimizer.step(now * min(step / WARM_UP, 1))
             losses.lerp_(own.detach(), 1 / min(step, 300))
             strips += len(batch.kinds)
         for start, path in zip(starts, paths, strict=True):
@@ -61,7 +61,7 @@ def main() -> None:
     parser.add_argument("--mined", type=Path, default=Path("build/mined.npz"))
     parser.add_argument("--output", type=Path, default=Path("build"), help="a folder")
     parser.add_argument("--minutes", type=float, default=20)
-    parser.add_argument("--rate", type=float, default=0.01)
+    parser.add_argument("--rate", type=float, default=0.014)
     parser.add_argument("--device", type=torch.device, default="cuda")
     options = parser.parse_args()
     torch.set_num_threads(1)
