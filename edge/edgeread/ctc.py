@@ -1,5 +1,6 @@
 """From a line's column-by-column class probabilities to words and their probabilities."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -30,6 +31,9 @@ class Decoder:
         self._twins = np.array(
             [index.get(c.swapcase(), 0) * (c != c.swapcase()) for c in self.classes]
         )
+        # For an accented letter, the small letter under the accent.
+        parts = (unicodedata.normalize("NFD", c.lower()) for c in self.classes)
+        self._plain = {code: part[0] for code, part in enumerate(parts) if len(part) > 1}
         self._silent = np.flatnonzero([not c.isalnum() for c in self.classes])
         self._gaps = np.flatnonzero([not c.strip() for c in self.classes])
 
@@ -45,29 +49,31 @@ class Decoder:
         for column, (before, code) in enumerate(zip([0, *path], [*path, -1], strict=True)):
             if code < 0 or self.classes[code] == " ":
                 if columns:
-                    yield self._spelling(
-                        chances[first : column + 1],
-                        self._in_one_case(chances, path, columns),
-                        columns,
-                    )
+                    codes = self._accented(chances[columns], [path[c] for c in columns])
+                    codes = self._in_one_case(chances, codes, columns)
+                    yield self._spelling(chances[first : column + 1], codes, columns)
                 first, columns = column, []
             elif code and code != before:
                 columns.append(column)
 
-    def _in_one_case(self, chances: Floats, path: list[int], columns: list[int]) -> list[int]:
-        """A word's classes. After the first letter, an uncertain case follows the rest."""
-        codes = [path[column] for column in columns]
+    def _accented(self, chances: Floats, codes: list[int]) -> list[int]:
+        """With the accents that the network saw: the prior must not make Åre into Are."""
+        return [
+            seen if self._plain.get(seen) == self.classes[code].lower() else code
+            for code, seen in zip(codes, chances.argmax(1).tolist(), strict=True)
+        ]
+
+    def _in_one_case(self, chances: Floats, codes: list[int], columns: list[int]) -> list[int]:
+        """An uncertain case follows the rest of the word, unless it is an initial capital."""
+        if any(self.classes[code].isdigit() for code in codes):
+            return codes
         cases = [self.classes[code].isupper() - self.classes[code].islower() for code in codes]
-        usual = sum(cases[1:]) or cases[0]
-        for place, column in enumerate(columns[1:], 1):
+        usual, codes = sum(cases[1:]) or cases[0], codes.copy()
+        for place in range(usual < 2, len(codes)):
             twin = self._twins[codes[place]]
-            if cases[place] * usual < 0 and twin and chances[column, twin] > 0.02:
+            if cases[place] * usual < 0 and twin and chances[columns[place], twin] > 0.02:
                 codes[place] = twin
-        return (
-            codes
-            if not any(self.classes[code].isdigit() for code in codes)
-            else [path[c] for c in columns]
-        )
+        return codes
 
     def _spelling(self, chances: Floats, codes: list[int], columns: list[int]) -> Spelling:
         """Its probability is that of the word in any case, and with any punctuation round it.

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -87,10 +87,10 @@ def _nearby(pieces: list[Piece]) -> Iterator[tuple[int, int]]:
     return ((a, b) for a, b in zip(*(side.tolist() for side in pairs), strict=True) if a != b)
 
 
-def _stacked(upper: Piece, lower: Piece) -> bool:
+def _stacked(upper: Piece, lower: Piece, most: float = LINE_GAP) -> bool:
     overlap = min(upper.right, lower.right) - max(upper.left, lower.left)
     gap = lower.top - upper.bottom
-    near = lower.top > upper.top and gap < LINE_GAP * max(upper.size, lower.size)
+    near = lower.top > upper.top and gap < most * max(upper.size, lower.size)
     return near and overlap > 0 and upper.like(lower) and not upper.level_with(lower)
 
 
@@ -121,7 +121,12 @@ def _blocks(pieces: list[Piece]) -> list[list[Piece]]:
     below: defaultdict[int, list[int]] = defaultdict(list)
     for a, b in stacks:
         below[a].append(b)
-    headings = {a for a, under in below.items() if _heads_columns(pieces, under, below)}
+    tops = below.keys() - {b for _, b in stacks}
+    columns = {a: list(under) for a, under in below.items()}
+    for a, b in pairs:  # skew may leave one of a heading's columns a little further from it
+        if a in columns and b in tops and _stacked(pieces[a], pieces[b], 2 * LINE_GAP):
+            columns[a].append(b)
+    headings = {a for a, under in columns.items() if _heads_columns(pieces, under, below)}
     links = [(a, b) for a, b in stacks if a not in headings]
     stacked = {index for link in links for index in link}
     for a, b in pairs:
@@ -140,10 +145,11 @@ def _blocks(pieces: list[Piece]) -> list[list[Piece]]:
 def _heads_columns(pieces: list[Piece], under: list[int], below: dict[int, list[int]]) -> bool:
     """Whether the pieces under a line start separate stacks, which that line must not join."""
     stacks = [set(below[index]) for index in under if below.get(index)]
+    row = sorted((pieces[index] for index in under), key=lambda piece: piece.left)
     return (
         len(stacks) > 1
         and sum(map(len, stacks)) == len(set().union(*stacks))
-        and all(pieces[under[0]].level_with(pieces[index]) for index in under)
+        and all(one.right < other.left for one, other in pairwise(row))
     )
 
 

@@ -12,13 +12,16 @@ from edgeread.ctc import Decoder, Spelling
 from edgeread.model import Model, shipped
 from edgeread.scene import Scene
 from edgeread.transcript import Expectation, Token, Transcript
+from edgeread.words import is_number
 
 ROWS, STRIDE = 32, 4
 INPUTS = (f"strips-{ROWS}",)
 END_MARGIN, MARGIN = 0.45, 0.13  # in text heights; the ends recover letters that were missed
 SLACK = 0.06  # heights round a word's ink, so that its box holds all of it
-STRETCH = 0.8
-STIFFNESS = 0.3
+STRETCH = 0.85
+STIFFNESS = 0.3  # low, because a line's characters are measured well enough to follow
+# A crowded point or a sign past the end is easily lost, so all but the surest numbers are read again.
+NUMBER_PITCH, NUMBER_ENDS = 18, 0.7
 MIN_HEIGHT = 6  # pixels
 
 
@@ -62,6 +65,20 @@ def merit(transcript: Transcript) -> float:
     return sum(token.confidence * len(token.text) for token in transcript.tokens)
 
 
+def disputed(best: Transcript, other: Transcript) -> Transcript:
+    """A number that another reading doesn't repeat is as doubtful as that reading's are sure."""
+    rivals = {token.text: token.confidence for token in other.tokens if is_number(token.text)}
+    own = {token.text for token in best.tokens}
+    factor = 1 - 0.3 * max((rivals[text] for text in rivals.keys() - own), default=0)
+    tokens = [
+        t._replace(confidence=t.confidence * factor)
+        if is_number(t.text) and t.text not in rivals
+        else t
+        for t in best.tokens
+    ]
+    return best._replace(tokens=tokens)
+
+
 class Cut(NamedTuple):
     """One reading of a line, and where the network found its characters."""
 
@@ -81,11 +98,11 @@ def characters(cut: Cut) -> Floats:
     return bands.parts(cut.transcript.view.repeat(len(extents), 0), np.array(extents, np.float32))
 
 
-def recut(cut: Cut, margin: float, pitch: float) -> tuple[Floats, float]:
+def recut(cut: Cut, margin: float, pitch: float, ends: float) -> tuple[Floats, float]:
     """A view that follows the slope and bow of the characters, and the stretch that suits them."""
     pieces = characters(cut)
     fitted = _native.fit_bands(pieces, np.zeros(len(pieces), np.int64), STIFFNESS)
-    view = bands.padded(fitted, END_MARGIN - SLACK, margin)
+    view = bands.padded(fitted, ends - SLACK, margin)
     letter = float(bands.lengths(fitted)[0]) / sum(len(c) + 0.5 for c in cut.columns)
     return view, min(max(pitch * float(bands.heights(view)[0]) / (ROWS * letter), 0.5), 1.8)
 
@@ -94,7 +111,7 @@ def recut(cut: Cut, margin: float, pitch: float) -> tuple[Floats, float]:
 class LineRecognizer:
     model: Model = field(default_factory=lambda: shipped("recognizer", INPUTS))
     # A line with a word below `sure` is cut again: a margin, and the pixels a letter is given.
-    second_cuts: tuple[tuple[float, float], ...] = ((0.1, 15),)
+    second_cuts: tuple[tuple[float, float], ...] = ((0.07, 16),)
     sure: float = 0.7
     recut_height: float = 26  # smaller print is doubtful for lack of pixels, which no cut mends
     decoder: Decoder = field(init=False)
@@ -130,9 +147,16 @@ class LineRecognizer:
     def read_view(self, scene: Scene, view: Floats, expected: Expectation) -> Transcript:
         """Read a band that already has its margins, such as a cropped word."""
         best = self._read(scene, view, STRETCH, expected)
-        for margin, pitch in self.second_cuts if view[0, 4] >= self.recut_height else ():
-            if all(len(t.text) < 3 or t.confidence >= self.sure for t in best.transcript.tokens):
+        for turn, (margin, pitch) in enumerate(self.second_cuts):
+            tokens = best.transcript.tokens
+            number = not turn and any(
+                is_number(t.text) and 0.2 < t.confidence < 0.99 for t in tokens
+            )
+            doubt = any(len(t.text) > 2 and t.confidence < self.sure for t in tokens)
+            if not (number or (doubt and view[0, 4] >= self.recut_height)):
                 break
-            other = self._read(scene, *recut(best, margin, pitch), expected)
-            best = max(best, other, key=lambda cut: merit(cut.transcript))
+            cut = (margin, NUMBER_PITCH, NUMBER_ENDS) if number else (margin, pitch, END_MARGIN)
+            other = self._read(scene, *recut(best, *cut), expected)
+            other, best = sorted((other, best), key=lambda cut: merit(cut.transcript))
+            best = best._replace(transcript=disputed(best.transcript, other.transcript))
         return best.transcript

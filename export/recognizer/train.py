@@ -97,9 +97,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=Path("build/recognizer.pt"))
     parser.add_argument("--check", type=Path, help="zipped word crops to report accuracy on")
     parser.add_argument("--minutes", type=float, default=60)
-    parser.add_argument(
-        "--rates", type=float, nargs=2, default=(0.0001, 0), help="first, last"
-    )
+    parser.add_argument("--rates", type=float, nargs=2, default=(0.0001, 0), help="first, last")
     parser.add_argument("--workers", type=int, default=1)
     options = parser.parse_args()
     torch.set_num_threads(1)
