@@ -9,8 +9,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
-from edgeread import Lexicon, Reader, Reading, SettingsError, presets
-from edgeread.transcript import Token
+from edgeread import Lexicon, Reader, Reading, SettingsError, Word, layout, presets
+from edgeread.ctc import Decoder
+from edgeread.prior import prior_for
+from edgeread.transcript import Expectation, Token
 from export import demo
 from scenes import LIBRARY, centres, page, system_font
 
@@ -67,7 +69,7 @@ def test_the_rotated_mode_and_colour_channels_of_neumann_matas():
     )
 
 
-@pytest.mark.parametrize("angle", [20, -35, 45, 90, 180, -90, 150])
+@pytest.mark.parametrize("angle", range(-165, 181, 15))
 def test_turned_text_is_read_and_its_angle_reported(reader, angle):
     image = page([(150, 250, "Room number 66"), (150, 300, "Second floor")], (640, 640), 42)
     reading = reader.read(image.rotate(-angle, Image.Resampling.BILINEAR, fillcolor="white"))
@@ -82,6 +84,41 @@ def test_steep_text_far_apart_is_all_read(reader, angle):
         -angle, Image.Resampling.BILINEAR, fillcolor="white"
     )
     assert {w.text for w in reader.read(image).words} == {"Harbour", "Office", "Tickets", "Ferry"}
+
+
+@pytest.mark.parametrize("angle", range(-9, 10, 3))
+def test_a_heading_over_skewed_columns_does_not_carry_one_of_them_off(angle):
+    def word(text, left, top, width):
+        corners = [(left, top), (left + width, top), (left + width, top + 20), (left, top + 20)]
+        turn = np.exp(1j * np.radians(angle))
+        return Word(text, 1, tuple((z.real, z.imag) for z in np.dot(corners, (1, 1j)) * turn))
+
+    drops = (34, 18) if angle % 2 else (18, 34)
+    words = [word("title", 150, 0, 260)] + [
+        word(f"{column}{row}", 300 * column, 20 + drop + 32 * row, 240)
+        for column, drop in enumerate(drops)
+        for row in range(4)
+    ]
+    blocks = layout.arrange(words, range(len(words)))
+    assert [w.text for block in blocks for w in block.words] == [w.text for w in words]
+
+
+@pytest.mark.parametrize(("word", "english"), [("Åre", "Are"), ("thé", "the"), ("año", "ano")])
+def test_the_prior_keeps_an_accent_that_the_network_prefers(word, english):
+    decoder = Decoder(sorted(set(word + english)))
+    chances = np.zeros((2 * len(word), len(decoder.classes)), np.float32)
+    chances[1::2, 0] = 1
+    for spelling, chance in ((word, 0.55), (english, 0.45)):
+        chances[range(0, len(chances), 2), list(map(decoder.classes.index, spelling))] += chance
+    assert [s.text for s in decoder(chances, Expectation(prior_for("en")))] == [word]
+
+
+@pytest.mark.parametrize("text", ["-5.1 °C", "-17.3 °C", "-7.7", "11.1 ml", "1.11"])
+@pytest.mark.parametrize("squeeze", [0.6, 0.8])
+def test_a_crowded_number_keeps_its_sign_and_point_or_is_flagged(reader, text, squeeze):
+    image = page(text, height=48)
+    number = reader.read(image.resize((round(squeeze * image.width), image.height))).words[0]
+    assert number.text == text.split()[0] or number.doubtful
 
 
 def test_digits_alone_are_taken_as_upright(reader):

@@ -18,7 +18,7 @@ ROWS, STRIDE = 32, 4
 INPUTS = (f"strips-{ROWS}",)
 END_MARGIN, MARGIN = 0.45, 0.13  # in text heights; the ends recover letters that were missed
 SLACK = 0.06  # heights round a word's ink, so that its box holds all of it
-STRETCH = 0.85
+STRETCH = 0.8
 STIFFNESS = 0.3  # low, because a line's characters are measured well enough to follow
 # A crowded point or a sign past the end is easily lost, so all but the surest numbers are read again.
 NUMBER_PITCH, NUMBER_ENDS = 18, 0.7
@@ -113,7 +113,7 @@ class LineRecognizer:
     # A line with a word below `sure` is cut again: a margin, and the pixels a letter is given.
     second_cuts: tuple[tuple[float, float], ...] = ((0.07, 16),)
     sure: float = 0.7
-    recut_height: float = 26  # smaller print is doubtful for lack of pixels, which no cut mends
+    recut_height: float = 28  # smaller print is doubtful for lack of pixels, which no cut mends
     decoder: Decoder = field(init=False)
 
     def __post_init__(self) -> None:

@@ -16,6 +16,7 @@ from edgeread.recognizer import LineRecognizer, merit
 from edgeread.scene import PROJECTIONS, Scene, View
 from edgeread.transcript import Expectation, Transcript
 from edgeread.verifier import Verifier
+from edgeread.words import ALIGNED
 
 COARSE = View(zoom=0.45, step=5)  # it joins dots and segments, and its thresholds are finer
 SMALL = 6.5  # pixels of the overview: lower print may be missed there
@@ -152,8 +153,8 @@ def _letters_read(findings: Findings) -> tuple[float, float]:
     """The letters expected to be right in level words, and in steep. Short words prove nothing."""
     words = findings.words
     read = words.bands[:, bands.SCORE] * [len(text) * (len(text) > 2) for text in words.texts]
-    steep = np.abs(bands.directions(words.bands)[:, 1]) > STEEP
-    return float(read[~steep].sum()), float(read[steep].sum())
+    across, down = np.abs(bands.directions(words.bands)).T
+    return float(read[across > ALIGNED].sum()), float(read[down > STEEP].sum())
 
 
 def _window_round(scene: Scene, lines: Floats) -> tuple[int, int, int, int] | None:
@@ -177,7 +178,7 @@ class Turn:
         if first.letters.scores.sum() > 2 * read:
             pairs = slanted_pairs(_unread(first, findings))
             pairs = pairs[pairs[:, bands.SCORE] > 0.06]
-            if pairs[:, bands.SCORE].sum() > 0.1 * read and len(pairs):
+            if pairs[:, bands.SCORE].sum() > 0.2 * read and len(pairs):
                 lines = np.concatenate(
                     [lines, self.verifier.lines(scene, first.plane.to_scene(pairs[: self.tries]))]
                 )

@@ -14,6 +14,7 @@ from edgeread.transcript import Token, Transcript
 LEAST_ALONE = 0.5  # the confidence that some word of a line must reach
 LEAST_IN_COMPANY = 0.25  # for the others: a gap in a sentence misleads as much as a wrong word
 SURE_NUMBER = 0.9  # a number below this is flagged as doubtful
+ALIGNED = math.cos(math.radians(15))
 
 
 class Words(NamedTuple):
@@ -102,17 +103,28 @@ def placed(transcripts: Sequence[Transcript]) -> Words:
 
 
 def unrivalled(words: Words) -> Words:
-    """Where readings overlap, the one that reads more, and more surely, wins."""
-    merit = words.bands[:, bands.SCORE] ** 2 * (np.array(list(map(len, words.texts))) + 1)
+    """Where readings overlap, the one that reads more, and more surely, wins.
+
+    One that runs across most of the text is likely a glancing cut, and counts for half. A line
+    that loses a word loses its glancing and weak ones too.
+    """
     a, b = bands.near(words.bands, bands.centres(words.bands), 0.5)
     others = words.lines[a] != words.lines[b]
     a, b = a[others], b[others]
     if not len(a):
         return words
+    merit = words.bands[:, bands.SCORE] ** 2 * (np.array(list(map(len, words.texts))) + 1)
+    directions = bands.directions(words.bands)
+    usual = merit @ directions
+    glancing = directions @ usual < ALIGNED * np.hypot(*usual)
+    merit /= 1 + glancing
     along, down = bands.locate(words.bands[a], bands.centres(words.bands[b]))
     inside = (np.abs(along - 0.5) < 0.5) & (np.abs(down - 0.5) < 0.45)
     rank = np.argsort(np.argsort(-merit, kind="stable"))
     a, b = a[inside], b[inside]
     winners, losers = np.where(rank[a] < rank[b], (a, b), (b, a))
     order = np.argsort(rank[winners], kind="stable")
-    return words.take(np.flatnonzero(_native.survivors(winners[order], losers[order], len(rank))))
+    alive = _native.survivors(winners[order], losers[order], len(rank))
+    beaten = np.bincount(words.lines, ~alive)[words.lines] > 0
+    weak = glancing | (words.bands[:, bands.SCORE] < LEAST_ALONE)
+    return words.take(np.flatnonzero(alive & ~(beaten & weak)))

@@ -55,6 +55,17 @@ def stage_times(folder: Path) -> dict[str, float]:
     return {name: round(total / count / 1e6, 2) for name, total in spent.items()}
 
 
+def second_thread(folder: Path, preset: str) -> float:
+    """How many times as fast two threads read a photo as one, by the clock. Needs idle cores."""
+    pair, spent = [Reader(preset, threads) for threads in (1, 2)], np.zeros(2)
+    for number, (_, pixels) in enumerate(decoded(folder)):
+        for turn in (0, 1, 1, 0) if number % 2 else (1, 0, 0, 1):
+            start = time.perf_counter()
+            pair[turn].read(pixels)
+            spent[turn] += time.perf_counter() - start
+    return round(float(spent[0] / spent[1]), 2)
+
+
 def region_search(folder: Path) -> dict[str, float]:
     """Both polarities at 640 pixels on the long side, beside OpenCV's MSER with its defaults."""
     mser = cv2.MSER.create()
@@ -131,6 +142,8 @@ def main() -> None:
             print(name, folder, json.dumps(table[name][folder]), flush=True)
     for folder in SETS:
         print("stages", folder, stage_times(options.dev / folder))
+        for preset in sorted({"default", "thorough"}.intersection(options.readers)):
+            print("second thread", preset, folder, second_thread(options.dev / folder, preset))
     print("region search", region_search(options.dev / "icdar2013"))
     print("cropped words", cropped_words(options.dev / "words_iiit5k.zip"))
     if options.plot:

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import string
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from PIL import Image, ImageDraw, ImageFont
 from edgeread import Reader, presets
 from edgeread.arrays import Bytes
 from export import demo
+from export.measure.readers import tiny_models
 
 
 def command(*arguments: str | Path, runs: int = 3) -> str:
@@ -105,7 +107,17 @@ def everyday(folder: Path, saved: Callable[[Bytes, str], Path]) -> None:
     )
     for turns in (1, 2):
         print(f"turned {90 * turns}", call(Reader(), np.rot90(frame, turns)), sep=" | ")
-    print("500 words, 2 threads", call(Reader(threads=2), dense_page(500), 3), sep=" | ")
+    threaded = (call(Reader(threads=n), dense_page(500), 5) for n in (1, 2))
+    print("500 words, 1 and 2 threads", *threaded, sep=" | ")
+    (peer := folder / "peer").mkdir()
+    for name in ("tiny/rec/rec.onnx", "ppocrv6_tiny_dict.txt"):
+        shutil.copy(tiny_models() / name, peer)
+    print(
+        "PP-OCRv6 tiny's recognizer",
+        call(Reader(recognizer=peer), frame),
+        command(saved(frame, "jpg"), "--recognizer", peer),
+        sep=" | ",
+    )
     page = saved(dense_page(500), "png")
     print(
         "500 words by format",

@@ -23,7 +23,7 @@ from edgeread.words import is_number
 URGENT, CHANGING, SHAKING = 0.1, 0.35, 1.0
 DOZE = 0.2  # between glances at a view that has been still, and between searches for a change
 FAST = 0.6  # diagonals a second, above which print is smeared
-BURST = 12  # urgent readings in a row; after that, a word that never settles gets no more
+BURST = 9  # urgent readings in a row; after that, a word that never settles gets no more
 EDGE = 0.3  # text heights from the frame's edge, within which a word may be incomplete
 SIDES = ("left", "top", "right", "bottom")
 

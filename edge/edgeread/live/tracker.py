@@ -12,9 +12,9 @@ from edgeread.arrays import Floats, Indices, Mask
 from edgeread.lexicon import WORD, distance
 from edgeread.words import LEAST_IN_COMPANY, SURE_NUMBER, Words, is_number
 
-MOST_LOOKS = 5  # a word that is still unsure after so many readings is judged as it stands
+MOST_LOOKS = 4  # a word that is still unsure after so many readings is judged as it stands
 SURE = 0.9
-LEAST = 0.65  # the combined confidence at which a word is said
+LEAST = 0.55  # the combined confidence at which a word is said
 MOST_MISSES = 3  # in a row, before a word is no longer followed
 MEMORY = 0.85  # of the votes so far that each reading keeps, so that a better view can win
 
