@@ -202,3 +202,10 @@ def test_no_cap_drops_words_from_a_dense_page(reader):
     )
     reading = reader.read(page([" ".join(row) for row in words], (3200, 6400), 24, mode="L"))
     assert sum(a.text == b for a, b in zip(reading.words, words.ravel(), strict=True)) > 4950
+
+
+@pytest.mark.parametrize("factor", [3, 4])
+def test_the_smallest_print_of_a_reduced_page_is_read(reader, factor):
+    lines = ["every single word must come back from this very long page"] * 12
+    reading = reader.read(page(lines, (800, 520), 24, mode="L").reduce(factor))
+    assert sum(word.text in lines[0].split() for word in reading.words) > 0.6 * 11 * 12

@@ -20,9 +20,9 @@ END_MARGIN, MARGIN = 0.45, 0.13  # in text heights; the ends recover letters tha
 SLACK = 0.06  # heights round a word's ink, so that its box holds all of it
 STRETCH = 0.8
 STIFFNESS = 0.3  # low, because a line's characters are measured well enough to follow
-# A crowded point or a sign past the end is easily lost, so all but the surest numbers are read again.
+# A crowded point or an outer sign is easily lost, so all but the surest numbers are read again.
 NUMBER_PITCH, NUMBER_ENDS = 18, 0.7
-MIN_HEIGHT = 6  # pixels
+MIN_HEIGHT = 4.5  # pixels
 
 
 def confidence(spelling: Spelling, line_score: float, alone: bool, expected: Expectation) -> float:
