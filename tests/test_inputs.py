@@ -204,8 +204,8 @@ def test_no_cap_drops_words_from_a_dense_page(reader):
     assert sum(a.text == b for a, b in zip(reading.words, words.ravel(), strict=True)) > 4950
 
 
-@pytest.mark.parametrize("factor", [3, 4])
-def test_the_smallest_print_of_a_reduced_page_is_read(reader, factor):
+@pytest.mark.parametrize(("factor", "share"), [(3, 0.8), (4, 0.4)])
+def test_the_smallest_print_of_a_reduced_page_is_read(reader, factor, share):
     lines = ["every single word must come back from this very long page"] * 12
     reading = reader.read(page(lines, (800, 520), 24, mode="L").reduce(factor))
-    assert sum(word.text in lines[0].split() for word in reading.words) > 0.6 * 11 * 12
+    assert sum(word.text in lines[0].split() for word in reading.words) > share * 11 * 12

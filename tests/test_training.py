@@ -9,14 +9,15 @@ import numpy as np
 import pytest
 
 torch = pytest.importorskip("torch", reason="needs PyTorch: make train-env")
+torch.set_num_threads(1)
 
 from edgeread import Reader
 from edgeread.model import MODELS, Model
 from export.recognizer import train_gpu
 from export.recognizer.batches import collate
-from export.recognizer.checkpoint import UNNAMED_SHAPE, WEIGHTS, Checkpoint
-from export.recognizer.network import SHAPES, Network
-from export.recognizer.objective import loss_of, outputs_of
+from export.recognizer.checkpoint import COMMITTED, UNNAMED_SHAPE, Checkpoint
+from export.recognizer.network import Network
+from export.recognizer.objective import loss_of
 from export.recognizer.replay import Replay
 from export.recognizer.ship import Probabilities, ship
 from export.synth import poses
@@ -53,7 +54,7 @@ def assert_agree(network, path, width):
 
 @pytest.mark.parametrize("width", [32, 104, 400])
 def test_the_shipped_recognizer_is_the_committed_checkpoint(width):
-    network = Checkpoint.load(WEIGHTS / "recognizer.pt").network
+    network = Checkpoint.load(COMMITTED).network
     assert_agree(network, MODELS / "recognizer.onnx", width)
 
 
@@ -83,16 +84,16 @@ class TwoWords:
             yield self.batch
 
 
-def test_the_gpu_trainer_teaches_both_networks_even_on_a_processor(tmp_path, monkeypatch):
+def test_the_gpu_trainer_learns_even_on_a_processor(tmp_path, monkeypatch):
     ticks = iter(range(1000))
     monkeypatch.setattr(train_gpu, "monotonic", lambda: next(ticks))
     monkeypatch.setattr(train_gpu, "WARM_UP", 5)
     torch.manual_seed(0)
-    words, paths = TwoWords(), [tmp_path / "teacher.pt", tmp_path / "pupil.pt"]
-    starts = [Checkpoint(Network(SHAPES["small"])) for _ in paths]
-    before = loss_of(outputs_of(starts[0].network, words.batch), words.batch)
+    words, path = TwoWords(), tmp_path / "recognizer.pt"
+    start = Checkpoint.start(path)
+    before = loss_of(start.network, words.batch)
     with closing(Replay(words, 0, 1, torch.device("cpu"))) as replay:
-        train_gpu.train(starts, paths, replay, 40, 0.01)
-    for saved in map(Checkpoint.load, paths):
-        assert saved.strips == 39 * 2 * train_gpu.PIECES
-        assert loss_of(outputs_of(saved.network, words.batch), words.batch) < before / 3
+        train_gpu.train(start, path, replay, 40, 0.01)
+    saved = Checkpoint.start(path)
+    assert saved.strips == 39 * 2 * train_gpu.PIECES
+    assert loss_of(saved.network, words.batch) < before / 3

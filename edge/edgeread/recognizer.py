@@ -18,10 +18,11 @@ ROWS, STRIDE = 32, 4
 INPUTS = (f"strips-{ROWS}",)
 END_MARGIN, MARGIN = 0.45, 0.13  # in text heights; the ends recover letters that were missed
 SLACK = 0.06  # heights round a word's ink, so that its box holds all of it
-STRETCH = 0.8
+STRETCH = 0.8  # narrower strips are cheaper, but crowd the characters
 STIFFNESS = 0.3  # low, because a line's characters are measured well enough to follow
 # A crowded point or an outer sign is easily lost, so all but the surest numbers are read again.
 NUMBER_PITCH, NUMBER_ENDS = 18, 0.7
+RECHECKED = (0.2, 0.99)  # the confidences between which that happens
 MIN_HEIGHT = 4.5  # pixels
 
 
@@ -63,6 +64,10 @@ def extent(edges: Floats, spelling: Spelling, width: int) -> tuple[float, float,
 def merit(transcript: Transcript) -> float:
     """The number of characters in words that are expected to be right."""
     return sum(token.confidence * len(token.text) for token in transcript.tokens)
+
+
+def _needs_checking(token: Token) -> bool:
+    return is_number(token.text) and RECHECKED[0] < token.confidence < RECHECKED[1]
 
 
 def disputed(best: Transcript, other: Transcript) -> Transcript:
@@ -149,9 +154,7 @@ class LineRecognizer:
         best = self._read(scene, view, STRETCH, expected)
         for turn, (margin, pitch) in enumerate(self.second_cuts):
             tokens = best.transcript.tokens
-            number = not turn and any(
-                is_number(t.text) and 0.2 < t.confidence < 0.99 for t in tokens
-            )
+            number = not turn and any(map(_needs_checking, tokens))
             doubt = any(len(t.text) > 2 and t.confidence < self.sure for t in tokens)
             if not (number or (doubt and view[0, 4] >= self.recut_height)):
                 break

@@ -20,6 +20,7 @@ from edgeread.words import ALIGNED
 
 COARSE = View(zoom=0.45, step=5)  # it joins dots and segments, and its thresholds are finer
 SMALL = 6.5  # pixels of the overview: lower print may be missed there
+SMALL_WORDS = 5  # so many suggest that more were
 LARGE = 0.35  # the overview of a large photo has this scale or less
 TILE = (96, 192)
 LEVEL = 25  # degrees of tilt that an upright view copes with
@@ -102,7 +103,7 @@ class Detail:
     def __call__(self, scene: Scene, first: Sighting, findings: Findings) -> list[View]:
         words, limit = findings.words.bands, SMALL / scene.scale
         small = words[(words[:, 4] < limit) & (words[:, bands.SCORE] > 0.9), 4]
-        if len(small) < 5:
+        if len(small) < SMALL_WORDS:
             small = self._probe(scene)
             small = small[small < limit]
         if not len(small) or scene.scale > 0.8:
@@ -172,6 +173,7 @@ class Turn:
 
     verifier: Verifier = Verifier(least_line=0.7, reaches=(1.5, 2.5))
     tries: int = 8
+    against_level: float = 1.2  # steep letters needed for each one read in a level word
 
     def __call__(self, scene: Scene, first: Sighting, findings: Findings) -> list[View]:
         (read, _), lines = _letters_read(findings), findings.lines
@@ -185,7 +187,7 @@ class Turn:
         across, down = bands.directions(lines).T
         letters = bands.aspects(lines)
         weights = letters * (np.abs(down) > STEEP) * (letters > 2)
-        if weights.sum() <= 1.2 * read:
+        if weights.sum() <= self.against_level * read:
             return []
         doubled = weights @ (across + 1j * down) ** 2  # a line and its reverse are the same
         angle = round(math.degrees(np.angle(doubled)) / 2)

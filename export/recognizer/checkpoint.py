@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import torch
 
-from export.recognizer.network import SHAPES, Layer, Network
+from export.recognizer.network import Layer, Network
 
-WEIGHTS = Path(__file__).parents[1] / "weights"
+COMMITTED = Path(__file__).parents[1] / "weights/recognizer.pt"
 UNNAMED_SHAPE: list[Layer] = [  # of every checkpoint that doesn't hold its own
     (16, (4, 4), (2, 2), 1),
     (48, (3, 3), (2, 2), 1),
@@ -34,8 +34,8 @@ class Checkpoint(NamedTuple):
 
     @classmethod
     def start(cls, path: Path) -> "Checkpoint":
-        """A saved checkpoint, or an untrained network if the path is the name of a shape."""
-        return cls(Network(SHAPES[str(path)])) if str(path) in SHAPES else cls.load(path)
+        """A saved checkpoint, or an untrained network if there is no such file."""
+        return cls.load(path) if path.exists() else cls(Network())
 
     def save(self, path: Path) -> None:
         state = self.network.state_dict()

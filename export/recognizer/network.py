@@ -14,36 +14,19 @@ STRIDE = 4
 REACH = 24  # how far, in pixels, a column is asked to see a word's end
 OUTPUTS = (1 + len(ALPHABET), 4, len(Kind))  # the blank and the characters, edges, kind
 Layer = tuple[int, Pair, Pair, int]  # channels, kernel, stride, dilation
-SHAPES: dict[str, list[Layer]] = {
-    "small": [
-        (16, (4, 4), (2, 2), 1),
-        (32, (3, 3), (2, 2), 1),
-        (32, (3, 3), (1, 1), 1),
-        (64, (3, 4), (2, 2), 1),
-        (64, (3, 3), (1, 1), 1),
-        (128, (3, 3), (2, 1), 1),
-        (128, (3, 3), (1, 1), 1),
-        (192, (2, 1), (1, 1), 1),
-        (192, (1, 3), (1, 1), 1),
-        (192, (1, 3), (1, 1), 2),
-        (192, (1, 3), (1, 1), 1),
-    ],
-    "large": [
-        (16, (4, 4), (2, 2), 1),
-        (48, (3, 3), (2, 2), 1),
-        (48, (3, 3), (1, 1), 1),
-        (96, (3, 4), (2, 2), 1),
-        (96, (3, 3), (1, 1), 1),
-        (96, (3, 3), (1, 1), 1),
-        (96, (3, 3), (1, 1), 1),
-        (256, (4, 1), (1, 1), 1),
-        (256, (1, 3), (1, 1), 1),
-        (256, (1, 3), (1, 1), 2),
-        (256, (1, 3), (1, 1), 1),
-        (256, (1, 3), (1, 1), 2),
-        (256, (1, 3), (1, 1), 1),
-    ],
-}
+SHAPE: list[Layer] = [
+    (16, (4, 4), (2, 2), 1),
+    (32, (3, 3), (2, 2), 1),
+    (32, (3, 3), (1, 1), 1),
+    (64, (3, 4), (2, 2), 1),
+    (64, (3, 3), (1, 1), 1),
+    (128, (3, 3), (2, 1), 1),
+    (128, (3, 3), (1, 1), 1),
+    (192, (2, 1), (1, 1), 1),
+    (192, (1, 3), (1, 1), 1),
+    (192, (1, 3), (1, 1), 2),
+    (192, (1, 3), (1, 1), 1),
+]
 
 
 class Network(nn.Module):
@@ -52,7 +35,7 @@ class Network(nn.Module):
     Layers that step eight pixels cost half as much, and the head then scores two columns a step.
     """
 
-    def __init__(self, shape: Sequence[Layer]) -> None:
+    def __init__(self, shape: Sequence[Layer] = SHAPE) -> None:
         super().__init__()
         self.shape = list(shape)
         inputs = [1, *(layer[0] for layer in shape)]

@@ -16,15 +16,11 @@ from export.synth.strips import Kind
 SETTLE, FREEZE = 0.0028, 0.0017  # learning rates
 
 
-def outputs_of(network: Network, batch: Batch) -> torch.Tensor:
+def loss_of(network: Network, batch: Batch) -> torch.Tensor:
     strips = standardise(batch.pixels).contiguous(memory_format=torch.channels_last)
     with torch.autocast(strips.device.type, torch.bfloat16, has_bfloat16(strips.device)):
-        outputs: torch.Tensor = network(strips)
-    return outputs.float()
-
-
-def loss_of(outputs: torch.Tensor, batch: Batch) -> torch.Tensor:
-    characters, edges, kinds = outputs.split(OUTPUTS, 2)
+        outputs = network(strips)
+    characters, edges, kinds = outputs.float().split(OUTPUTS, 2)
     count, columns, _ = characters.shape
     text = functional.ctc_loss(
         characters.log_softmax(2).transpose(0, 1),
@@ -37,15 +33,9 @@ def loss_of(outputs: torch.Tensor, batch: Batch) -> torch.Tensor:
     errors = torch.where(batch.edges.isfinite(), edges - batch.edges.nan_to_num(), 0)
     geometry = functional.smooth_l1_loss(errors, 0 * errors.detach(), beta=0.03, reduction="sum")
     kind = functional.cross_entropy(kinds.mean(1), batch.kinds, reduction="sum")
-    total = (text * (batch.kinds == Kind.UPRIGHT)).sum() + 0.25 * geometry + 1.5 * kind
+    upright = (text * (batch.kinds == Kind.UPRIGHT)).sum()
+    total: torch.Tensor = upright + 0.25 * geometry + 1.5 * kind
     return total.mul(3 / (count * columns))
-
-
-def imitation(outputs: torch.Tensor, teacher: torch.Tensor, batch: Batch) -> torch.Tensor:
-    """How far the characters' chances are from a larger network's, column by column."""
-    own, wanted = (x[..., : OUTPUTS[0]].log_softmax(2) for x in (outputs, teacher.detach()))
-    apart = functional.kl_div(own, wanted, reduction="none", log_target=True).sum(2).mean(1)
-    return 3 * (apart * (batch.kinds == Kind.UPRIGHT)).mean()
 
 
 def settle(network: Network, rate: float) -> None:

@@ -10,7 +10,7 @@ from edgeread import recognizer
 from edgeread.model import MODELS
 from export import onnx_forms
 from export.blocks import to_onnx
-from export.recognizer.checkpoint import WEIGHTS, Checkpoint
+from export.recognizer.checkpoint import COMMITTED, Checkpoint
 from export.recognizer.network import OUTPUTS, Network
 from export.synth.fonts import ALPHABET
 
@@ -35,7 +35,7 @@ def ship(saved: Checkpoint, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("checkpoint", type=Path, nargs="?", default=WEIGHTS / "recognizer.pt")
+    parser.add_argument("checkpoint", type=Path, nargs="?", default=COMMITTED)
     parser.add_argument("--output", type=Path, default=MODELS / "recognizer.onnx")
     options = parser.parse_args()
     saved = Checkpoint.load(options.checkpoint)

@@ -17,11 +17,10 @@ from tqdm import tqdm
 
 from export.datasets import load_crops
 from export.optimizer import Optimizer
-from export.options import training_parser
 from export.recognizer.batches import Batch, Batches
-from export.recognizer.checkpoint import WEIGHTS, Checkpoint
-from export.recognizer.network import SHAPES
-from export.recognizer.objective import accuracy, loss_of, outputs_of, settle
+from export.recognizer.checkpoint import Checkpoint
+from export.recognizer.objective import accuracy, loss_of, settle
+from export.recognizer.options import recognizer_parser
 
 BATCH_PIXELS = 7200  # the summed width of a batch
 REPLAY_DELAY = 500  # batches
@@ -68,7 +67,7 @@ class Run:
             step, rate = int(self.totals[0]), first + (last - first) * self.progress()
             settle(self.network, rate)
             self.network.zero_grad()
-            loss = loss_of(outputs_of(self.network, batch), batch)
+            loss = loss_of(self.network, batch)
             torch.autograd.backward(loss)
             if self.totals[0] - step > MAX_STALENESS or not loss.isfinite():
                 continue
@@ -86,21 +85,11 @@ class Run:
 
 
 def main() -> None:
-    parser = training_parser(__doc__, models=False)
-    parser.add_argument("--mined", type=Path, default=Path("build/mined.npz"))
-    parser.add_argument(
-        "--resume",
-        type=Path,
-        default=WEIGHTS / "recognizer.pt",
-        help=f"a checkpoint, or a shape to start afresh: {', '.join(SHAPES)}",
-    )
-    parser.add_argument("--output", type=Path, default=Path("build/recognizer.pt"))
+    parser = recognizer_parser(__doc__, 60)
     parser.add_argument("--check", type=Path, help="zipped word crops to report accuracy on")
-    parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--rates", type=float, nargs=2, default=(0.0001, 0), help="first, last")
     parser.add_argument("--workers", type=int, default=1)
     options = parser.parse_args()
-    torch.set_num_threads(1)
     torch.manual_seed(options.seed)
     crops = load_crops(options.check) if options.check else []
     run = Run(options)
