@@ -9,7 +9,7 @@ import numpy as np
 from edgeread import _native
 from edgeread.arrays import Bytes, Floats, Indices, Mask, Records
 from edgeread.model import MODELS, Model, shipped
-from edgeread.scene import Plane
+from edgeread.scene import FULL, Plane
 
 MIN_HEIGHT, MIN_AREA = 4, 9  # smaller print has no shape left at the plane's resolution
 MIN_LEVELS = 12  # of grey over which a region keeps its box: less is noise
@@ -60,9 +60,11 @@ def boxes_of(regions: Records) -> Floats:
 
 def gated_regions(plane: Plane) -> Gated:
     """All regions, the indices of those that pass the cheap gates, and their stage-1 features."""
-    step, share = plane.view.step, plane.scene.crew.map
-    regions = _native.find_regions(plane.pixels, step, MIN_HEIGHT, MIN_AREA, share)
-    min_levels = max(MIN_LEVELS, step + 1)
+    view, scene = plane.view, plane.scene
+    height = view.least_height if scene.scale * view.zoom < FULL else MIN_HEIGHT
+    area = MIN_AREA * (height - 1) // (MIN_HEIGHT - 1)
+    regions = _native.find_regions(plane.pixels, view.step, height, area, scene.crew.map)
+    min_levels = max(MIN_LEVELS, view.step + 1)
     return regions, *_native.region_features(regions, min_levels, MAX_ASPECT)
 
 

@@ -25,8 +25,8 @@ ROTATED = (0, -15, 15, -30, 30, -45, 45)
 
 def default() -> Preset:
     return Preset(
-        views=[View(step=12)],
-        letters=Cascade(least=0.3, accept=0.25),
+        views=[View(step=12, least_height=5)],
+        letters=Cascade(least=0.35, accept=0.25),
         grouping=Chains(least_single=0.5),
         verifier=Verifier(least_line=0.8),
         recognizer=LineRecognizer(),

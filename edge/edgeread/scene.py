@@ -11,6 +11,7 @@ from edgeread.arrays import Bytes, Floats, Indices
 from edgeread.crew import ALONE, Crew
 
 WORKING_PIXELS = 560 * 320  # the overview has at most this many, whatever its shape
+FULL = 0.8  # a plane of this scale shows about all that the image does
 TILE = 640
 # Linear channels, as 256ths of red, green and blue plus an offset. Strips are cut in these too.
 PROJECTIONS = {
@@ -34,6 +35,7 @@ class View:
     angle: float = 0  # degrees clockwise by which the text that it looks for is turned
     step: int = 8
     window: tuple[int, int, int, int] | None = None  # left, top, right, bottom; else the whole
+    least_height: int = 4  # of a region, in pixels; a higher one holds only for a reduced plane
 
 
 class Plane(NamedTuple):

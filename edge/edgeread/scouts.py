@@ -13,7 +13,7 @@ from edgeread.letters import Cascade, Letters
 from edgeread.pipeline import Findings, Sighting
 from edgeread.prior import prior_for
 from edgeread.recognizer import LineRecognizer, merit
-from edgeread.scene import PROJECTIONS, Scene, View
+from edgeread.scene import FULL, PROJECTIONS, Scene, View
 from edgeread.transcript import Expectation, Transcript
 from edgeread.verifier import Verifier
 from edgeread.words import ALIGNED
@@ -106,7 +106,7 @@ class Detail:
         if len(small) < SMALL_WORDS:
             small = self._probe(scene)
             small = small[small < limit]
-        if not len(small) or scene.scale > 0.8:
+        if not len(small) or scene.scale > FULL:
             return []
         zoom = min(10 / float(np.median(small)), 1) / scene.scale
         return scene.tiles(replace(first.plane.view, zoom=zoom))
