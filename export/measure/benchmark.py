@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,21 @@ from edgeread.recognizer import LineRecognizer
 from edgeread.scene import Scene
 from export.datasets import load_crops
 from export.measure import readers
-from export.measure.evaluate import decoded, evaluate
+from export.measure.evaluate import Outcome, decoded, outcome, summary
 
 # Street View Text labels only some of its words, so only recall means anything there.
 SETS = {"icdar2013": ("word F", "f"), "svt": ("word recall", "r"), "icdar2015": ("word F", "f")}
+TURN = 12  # photos
+
+
+def in_turns(reads: dict[str, readers.Read], folder: Path) -> dict[str, list[Outcome]]:
+    """The readers take turns at a few photos, so that a machine's slow spells fall on them all."""
+    outcomes: dict[str, list[Outcome]] = {name: [] for name in reads}
+    photos = decoded(folder)
+    while turn := list(islice(photos, TURN)):
+        for name, read in reads.items():
+            outcomes[name] += [outcome(read, pixels.copy(), photo.labels) for photo, pixels in turn]
+    return outcomes
 
 
 def stage_times(folder: Path) -> dict[str, float]:
@@ -137,8 +149,8 @@ def main() -> None:
     table: dict[str, dict[str, Any]] = {name: {} for name in options.readers}
     reads = {name: readers.named(name) for name in options.readers}
     for folder in (*SETS, "no_text"):
-        for name, read in reads.items():
-            table[name][folder] = evaluate(read, options.dev / folder)
+        for name, outcomes in in_turns(reads, options.dev / folder).items():
+            table[name][folder] = summary(outcomes)
             print(name, folder, json.dumps(table[name][folder]), flush=True)
     for folder in SETS:
         print("stages", folder, stage_times(options.dev / folder))
