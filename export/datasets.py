@@ -32,6 +32,10 @@ class Crop(NamedTuple):
     pixels: NDArray[np.uint8]
     characters: list[list[int]]  # x, y, width, height; empty where the set has none
 
+    def says(self, read: str) -> bool:
+        """Whether a reading is the label, ignoring case and punctuation."""
+        return [*filter(str.isalnum, read.lower())] == [*filter(str.isalnum, self.text.lower())]
+
 
 def rectangle(left: float, top: float, right: float, bottom: float) -> NDArray[np.float32]:
     return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float32)

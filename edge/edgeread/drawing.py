@@ -71,10 +71,7 @@ def _quads(boxes: Floats) -> Floats:
 
 def _strips(pipeline: Pipeline, scene: Scene, lines: Floats) -> Image.Image:
     transcripts = pipeline.transcribe(scene, lines)
-    widths = [
-        round(STRIP_ROWS * bands.lengths(t.view)[0] / bands.heights(t.view)[0]) + 1
-        for t in transcripts
-    ]
+    widths = [bands.strip_width(t.view, STRIP_ROWS, least=0) + 1 for t in transcripts]
     picture = Image.new("RGB", (max([400, *widths]), (STRIP_ROWS + 20) * max(len(widths), 1)))
     for row, (transcript, width) in enumerate(zip(transcripts, widths, strict=True)):
         strip = scene.cut(transcript.view, STRIP_ROWS, np.array([width]), standard=False)[0]

@@ -102,12 +102,13 @@ def cropped_words(archive: Path) -> float:
     """Percent of crops that the recognizer alone reads right, ignoring case and punctuation."""
     expected, recognizer = Reader().pipeline.expected, LineRecognizer(recut_height=0)
     crops, right = load_crops(archive), 0
-    for text, pixels, _ in crops:
+    for crop in crops:
+        pixels = crop.pixels
         height, width = pixels.shape
         view = np.array([[0, height / 2, width, height / 2, height, height, 0, 0.9, 0]], np.float32)
         tokens = recognizer.read_view(Scene(pixels), view, expected).tokens
         read = "".join(token.text for token in tokens)
-        right += [*filter(str.isalnum, read.lower())] == [*filter(str.isalnum, text.lower())]
+        right += crop.says(read)
     return 100 * right / len(crops)
 
 

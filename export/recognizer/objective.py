@@ -53,11 +53,12 @@ def settle(network: Network, rate: float) -> None:
 def accuracy(network: Network, crops: list[Crop]) -> float:
     """Percent of crops read right by greedy decoding, ignoring case and punctuation."""
     right = 0
-    for text, pixels, _ in crops:
+    for crop in crops:
+        pixels = crop.pixels
         width = max(round(pixels.shape[1] / pixels.shape[0] * STRIP_HEIGHT / 8) * 8, 32)
         strip = cv2.resize(pixels, (width, STRIP_HEIGHT), interpolation=cv2.INTER_AREA)
         outputs = network(standardise(torch.from_numpy(strip)[None, None]))
         codes = outputs[0, :, : OUTPUTS[0]].argmax(1)
         read = "".join(ALPHABET[code - 1] for code in codes.unique_consecutive() if code)
-        right += [*filter(str.isalnum, read.lower())] == [*filter(str.isalnum, text.lower())]
+        right += crop.says(read)
     return 100 * right / len(crops)

@@ -60,9 +60,11 @@ class Replay:
 
     def batch(self, pieces: int) -> Batch:
         """Pieces of one width, about half of their strips as negatives."""
-        while not self._ready.wait(1) or not self._keeper.is_alive():
-            if not self._keeper.is_alive():
-                raise RuntimeError("the workers that draw strips have stopped")
+        while self._keeper.is_alive():
+            if self._ready.wait(1):
+                break
+        else:
+            raise RuntimeError("the workers that draw strips have stopped")
         chosen = self._rng.choices(self._kept[self._rng.choice(self._widths)], k=pieces)
         batch = Batch(*(torch.cat(parts) for parts in zip(*chosen, strict=True)))
         negative = torch.rand(len(batch.kinds), 1, 1, 1, device=batch.pixels.device) < 0.5

@@ -23,9 +23,9 @@ def restyle(rng: random.Random, ink: Pixels) -> Pixels:
     layer = ink.astype(np.float32) * np.float32(1 / 255)
     draw = rng.random()
     if draw < 0.09:
-        rim = cv2.dilate(layer, np.ones((rng.choice((3, 3, 3, 5, 5, 7)),) * 2, np.uint8))
-        if draw < 0.015:
-            rim = cv2.dilate(layer, np.ones((3, 3), np.uint8))
+        hollow, side = draw < 0.015, rng.choice((3, 3, 3, 5, 5, 7))
+        rim = cv2.dilate(layer, np.ones((3 if hollow else side,) * 2, np.uint8))
+        if hollow:
             return np.asarray(rim - layer * rng.uniform(0.6, 1))
         return np.asarray(layer + (rim - layer) * rng.uniform(-1.2, 0.4))
     if draw < 0.19:  # a cast shadow, or the side of a solid letter
