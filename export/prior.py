@@ -7,8 +7,8 @@ import numpy as np
 import wordfreq
 from tqdm import tqdm
 
-from edgeread.model import MODELS
-from edgeread.prior import BONUS_UNIT, LANGUAGES, code_points, hashes, transitions
+from edgeread.core.paths import MODELS
+from edgeread.language.prior import BONUS_UNIT, LANGUAGES, code_points, hashes, transitions
 from export.synth.fonts import ALPHABET
 
 SIZES = {"en": 60_000, "es": 25_000, "fr": 25_000, "de": 30_000}

@@ -92,10 +92,14 @@ def text(draw):
     words = draw.bytes(known, 6).astype(np.uint32) % 5
     word = draw.bytes(draw.number(0, 8)).astype(np.uint32) % 5
     _native.nearest_words(word, 30, words, _native.letter_sets(words), draw.number(-1, 9))
-    chances, prior = draw.floats(draw.number(0, 30), classes), np.zeros(32**3, np.float32)
+    probabilities, prior = draw.floats(draw.number(0, 30), classes), np.zeros(32**3, np.float32)
     letters, hashes = (draw.bytes(n).astype(np.uint32) for n in (classes, known))
-    _native.beam_search(chances, draw.bytes(classes), letters, prior, hashes, draw.floats(known))
-    _native.word_probability(chances, *(draw.indices(n, classes) for n in (known, classes, 2)))
+    _native.beam_search(
+        probabilities, draw.bytes(classes), letters, prior, hashes, draw.floats(known)
+    )
+    _native.word_probability(
+        probabilities, *(draw.indices(n, classes) for n in (known, classes, 2))
+    )
 
 
 def one_input(data):

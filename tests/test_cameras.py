@@ -12,8 +12,8 @@ import pytest
 
 import libcamera
 from edgeread import DeviceError, InputError, Settings, Watcher
-from edgeread.live.picamera import picamera_frames
-from edgeread.live.sources import camera_frames
+from edgeread.live.capture.picamera import picamera_frames
+from edgeread.live.capture.video import camera_frames
 from edgeread.settings import CameraSettings, SpeechSettings
 from export.measure.services import free_port
 from scenes import LIBRARY, write_video

@@ -13,7 +13,7 @@ from PIL import Image
 from pytesseract.pytesseract import file_to_dict
 
 from edgeread.cli import formats, main
-from edgeread.model import MODELS
+from edgeread.core.paths import MODELS
 from edgeread.results import Block, Line, Reading, Word
 from scenes import EDGEREAD, LIBRARY, edgeread, needs, page
 

@@ -20,8 +20,8 @@ from gpiozero.pins.mock import MockFactory
 from paho.mqtt import client as mqtt
 
 from edgeread import DeviceError, Event, Settings, SettingsError
-from edgeread.live import controls
-from edgeread.live.mqtt import Publisher
+from edgeread.live.adapters import controls
+from edgeread.live.adapters.mqtt import Publisher
 from edgeread.settings import Buttons, MqttSettings
 from export.measure.services import broker, free_port, wait_until
 from scenes import EDGEREAD, LIBRARY, ROOT, edgeread, needs, write_video

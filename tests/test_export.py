@@ -9,14 +9,15 @@ import onnx
 import pytest
 
 from edgeread import ModelError, Reader
-from edgeread.letters import Cascade
-from edgeread.model import MODELS, Model
-from export import onnx_forms
+from edgeread.core.models import Model
+from edgeread.core.paths import MODELS
+from edgeread.detection.letters import Cascade
 from export.datasets import Label, rectangle
 from export.detector.classifiers import RECIPES
 from export.measure.readers import tiny_models
 from export.measure.scoring import Comparison, score, spoken_form
 from export.papers.knn import QUANTUM, Neighbours
+from export.training import onnx_forms
 from scenes import LIBRARY, ROOT, page, system_font
 
 

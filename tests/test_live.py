@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 
-from edgeread import InputError, Settings, Watcher, bands, presets
-from edgeread.live.feeds import Recording
-from edgeread.live.guidance import Guide
-from edgeread.live.motion import Glimpse, motion_between
-from edgeread.live.sources import Frame
-from edgeread.live.tracker import Track
+from edgeread import InputError, Settings, Watcher, presets
+from edgeread.core import bands
+from edgeread.live.announcing.guidance import Guide
+from edgeread.live.capture.feeds import Recording
+from edgeread.live.capture.video import Frame
+from edgeread.live.tracking.motion import Thumbnail, motion_between
+from edgeread.live.tracking.tracker import Track
 from edgeread.settings import CameraSettings, Region, SpeechSettings, WatchSettings
 from export import demo
 from scenes import LIBRARY, edgeread, page, write_video
@@ -198,7 +199,7 @@ def test_frames_that_teach_nothing_are_not_read(reader):
     ]
     watcher = Watcher(Recording(Frame(n / 15, noisy[n % 4]) for n in range(300)))
     assert [event.text for event in watcher] == ["City Library"]
-    assert watcher.lookouts[0].readings == 2
+    assert watcher.selectors[0].readings == 2
 
     def recognizer(scene, line, expected):
         lines.append(line)
@@ -209,7 +210,7 @@ def test_frames_that_teach_nothing_are_not_read(reader):
     )
     watcher = Watcher(Recording(film((sign("City Library"), 10))), reader=counting)
     assert [event.text for event in watcher] == ["City Library"]
-    assert watcher.lookouts[0].readings >= 10
+    assert watcher.selectors[0].readings >= 10
     assert 2 <= sum(bands.aspects(line)[0] > 4 for line in lines) <= 4  # the others are bricks
 
 
@@ -234,7 +235,8 @@ def test_camera_motion_is_measured_to_a_pixel(seed, photo):
         photo.size, Image.Transform.AFFINE, back, Image.Resampling.BILINEAR, fillcolor="#9a6250"
     )
     motion = motion_between(
-        Glimpse(np.asarray(photo)), Glimpse(np.asarray(ImageEnhance.Brightness(later).enhance(0.9)))
+        Thumbnail(np.asarray(photo)),
+        Thumbnail(np.asarray(ImageEnhance.Brightness(later).enhance(0.9))),
     )
     np.testing.assert_allclose(
         (motion.back @ (320, 200, 1))[:2], np.reshape(back, (2, 3)) @ (320, 200, 1), atol=1

@@ -8,15 +8,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from edgeread import _native, bands
-from edgeread.ctc import Decoder
-from edgeread.grouping import neighbours
-from edgeread.letters import Letters, boxes_of, distinct
-from edgeread.lexicon import Lexicon, distance
-from edgeread.neumann_matas.knn import chain_codes
-from edgeread.prior import prior_for
+from edgeread import _native
+from edgeread.core import bands
+from edgeread.detection.grouping import neighbours
+from edgeread.detection.letters import Letters, boxes_of, distinct
+from edgeread.language.lexicon import Lexicon, distance
+from edgeread.language.prior import prior_for
+from edgeread.papers.neumann_matas.knn import chain_codes
+from edgeread.recognition.ctc import Decoder
+from edgeread.recognition.interface import Expectation
 from edgeread.scene import PROJECTIONS, Scene, View, gradient, scaled
-from edgeread.transcript import Expectation
 
 
 @pytest.fixture(params=range(6))
@@ -211,18 +212,20 @@ def test_best_path(rng):
     assert (tuple(path), score) == (best, pytest.approx(total(best), abs=1e-5))
 
 
-def all_texts(chances, classes):
+def all_texts(probabilities, classes):
     totals = {}
-    for path in itertools.product(range(len(classes)), repeat=len(chances)):
+    for path in itertools.product(range(len(classes)), repeat=len(probabilities)):
         text = "".join(classes[code] for code, _ in itertools.groupby(path))
-        totals[text] = totals.get(text, 0) + math.prod(chances[range(len(path)), path].tolist())
+        totals[text] = totals.get(text, 0) + math.prod(
+            probabilities[range(len(path)), path].tolist()
+        )
     return totals
 
 
 def test_decoding_finds_the_likeliest_text_and_its_probability(rng):
-    chances = rng.dirichlet([0.25] * 3, 6).astype(np.float32)
-    totals = all_texts(chances, ["", "a", "b"])
-    (word,) = Decoder("ab")(chances, Expectation(prior_for("none")))
+    probabilities = rng.dirichlet([0.25] * 3, 6).astype(np.float32)
+    totals = all_texts(probabilities, ["", "a", "b"])
+    (word,) = Decoder("ab")(probabilities, Expectation(prior_for("none")))
     assert word.text == max(totals, key=totals.get)
     assert word.probability == pytest.approx(totals[word.text], rel=1e-4)
 
@@ -230,12 +233,12 @@ def test_decoding_finds_the_likeliest_text_and_its_probability(rng):
 def decode(columns, language):
     """Each column is one character, or two of which the first is a little likelier."""
     alphabet = sorted(set("".join(columns)))
-    chances = np.zeros((2 * len(columns), len(alphabet) + 1), np.float32)
-    chances[1::2, 0] = 1
-    for row, choices in zip(chances[::2], columns, strict=True):
+    probabilities = np.zeros((2 * len(columns), len(alphabet) + 1), np.float32)
+    probabilities[1::2, 0] = 1
+    for row, choices in zip(probabilities[::2], columns, strict=True):
         row[[alphabet.index(c) + 1 for c in choices]] = [1] if len(choices) == 1 else [0.55, 0.45]
     return " ".join(
-        word.text for word in Decoder(alphabet)(chances, Expectation(prior_for(language)))
+        word.text for word in Decoder(alphabet)(probabilities, Expectation(prior_for(language)))
     )
 
 

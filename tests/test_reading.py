@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
-from edgeread import Lexicon, Reader, Reading, SettingsError, Word, layout, presets
-from edgeread.ctc import Decoder
-from edgeread.prior import prior_for
-from edgeread.transcript import Expectation, Token
+from edgeread import Lexicon, Reader, Reading, SettingsError, Word, presets
+from edgeread.language.prior import prior_for
+from edgeread.layout.blocks import arrange
+from edgeread.recognition.ctc import Decoder
+from edgeread.recognition.interface import Expectation, Token
 from export import demo
 from scenes import LIBRARY, centres, page, system_font
 
@@ -99,18 +100,20 @@ def test_a_heading_over_skewed_columns_does_not_carry_one_of_them_off(angle):
         for column, drop in enumerate(drops)
         for row in range(4)
     ]
-    blocks = layout.arrange(words, range(len(words)))
+    blocks = arrange(words, range(len(words)))
     assert [w.text for block in blocks for w in block.words] == [w.text for w in words]
 
 
 @pytest.mark.parametrize(("word", "english"), [("Åre", "Are"), ("thé", "the"), ("año", "ano")])
 def test_the_prior_keeps_an_accent_that_the_network_prefers(word, english):
     decoder = Decoder(sorted(set(word + english)))
-    chances = np.zeros((2 * len(word), len(decoder.classes)), np.float32)
-    chances[1::2, 0] = 1
+    probabilities = np.zeros((2 * len(word), len(decoder.classes)), np.float32)
+    probabilities[1::2, 0] = 1
     for spelling, chance in ((word, 0.55), (english, 0.45)):
-        chances[range(0, len(chances), 2), list(map(decoder.classes.index, spelling))] += chance
-    assert [s.text for s in decoder(chances, Expectation(prior_for("en")))] == [word]
+        probabilities[
+            range(0, len(probabilities), 2), list(map(decoder.classes.index, spelling))
+        ] += chance
+    assert [s.text for s in decoder(probabilities, Expectation(prior_for("en")))] == [word]
 
 
 @pytest.mark.parametrize("text", ["-5.1 °C", "-17.3 °C", "-7.7", "11.1 ml", "1.11"])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from edgeread import _native
-from edgeread.crew import Crew
+from edgeread.core.threads import ThreadPool
 
 SIDES = ((0, 1), (1, 0), (0, -1), (-1, 0))
 AROUND = (*SIDES, (1, 1), (1, -1), (-1, 1), (-1, -1))
@@ -199,7 +199,7 @@ def test_cuts_may_be_labelled_in_any_order_and_on_any_threads(seed):
     rng = np.random.default_rng(seed)
     image = rng.integers(0, 256, (30, 40), np.uint8).repeat(3, 0).repeat(4, 1)
     expected = _native.find_regions(image, 7)
-    for run in (lambda label, cuts: map(label, rng.permutation(cuts)), Crew(4).map):
+    for run in (lambda label, cuts: map(label, rng.permutation(cuts)), ThreadPool(4).map):
         assert np.array_equal(_native.find_regions(image, 7, run=run), expected)
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from edgeread.language.sentences import sentence
 from edgeread.results import Block, Line, Word
-from edgeread.sentences import sentence
 from edgeread.settings import SpeechSettings
 from edgeread.speech.speaker import Speaker
 from edgeread.speech.wording import spoken

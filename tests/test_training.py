@@ -12,7 +12,8 @@ torch = pytest.importorskip("torch", reason="needs PyTorch: make train-env")
 torch.set_num_threads(1)
 
 from edgeread import Reader
-from edgeread.model import MODELS, Model
+from edgeread.core.models import Model
+from edgeread.core.paths import MODELS
 from export.recognizer import train_gpu
 from export.recognizer.batches import collate
 from export.recognizer.checkpoint import COMMITTED, UNNAMED_SHAPE, Checkpoint

@@ -13,9 +13,9 @@ from edgeread.errors import (
 )
 
 if TYPE_CHECKING:
-    from edgeread.lexicon import Lexicon
+    from edgeread.language.lexicon import Lexicon
     from edgeread.live.events import Event
-    from edgeread.live.loop import Watcher
+    from edgeread.live.watcher import Watcher
     from edgeread.reader import Reader
     from edgeread.results import Block, Line, Reading, Word
     from edgeread.settings import Settings
@@ -41,8 +41,8 @@ __all__ = [
 # Imported on first use, so that `edgeread control stop` needn't wait for ONNX Runtime.
 _HOMES = {
     **dict.fromkeys(("Block", "Line", "Reading", "Word"), "results"),
-    **{"Event": "live.events", "Lexicon": "lexicon", "Reader": "reader"},
-    **{"Settings": "settings", "Watcher": "live.loop"},
+    **{"Event": "live.events", "Lexicon": "language.lexicon", "Reader": "reader"},
+    **{"Settings": "settings", "Watcher": "live.watcher"},
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from edgeread.arrays import Bytes, Floats, Indices, Mask, Records
+from edgeread.core.arrays import Bytes, Floats, Indices, Mask, Records
 
 _Projection = tuple[int, int, int, int]
 _Run = Callable[[Callable[[int], None], range], Iterable[None]]
@@ -74,7 +74,7 @@ def text_runs(
     expected: float,
 ) -> tuple[Floats, Indices, Mask]: ...
 def beam_search(
-    chances: Floats,
+    probabilities: Floats,
     symbols: Bytes,
     letters: _Codes,
     trigrams: Floats,
@@ -82,7 +82,7 @@ def beam_search(
     bonuses: Floats,
 ) -> Indices: ...
 def word_probability(
-    chances: Floats, codes: Indices, twins: Indices, ignored: Indices
+    probabilities: Floats, codes: Indices, twins: Indices, ignored: Indices
 ) -> float: ...
 def letter_sets(words: _Codes) -> _Codes: ...
 def nearest_words(

@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgeread import _native, bands, layout, words
-from edgeread.arrays import Floats, Mask
-from edgeread.crew import ALONE, Crew
-from edgeread.letters import Letters
-from edgeread.lexicon import Lexicon
+from edgeread import _native
+from edgeread.core import bands
+from edgeread.core.arrays import Floats, Mask
+from edgeread.core.threads import ONE_THREAD, ThreadPool
+from edgeread.detection.letters import Letters
+from edgeread.language.lexicon import Lexicon
+from edgeread.layout.blocks import arrange, direction
+from edgeread.recognition import selection
+from edgeread.recognition.interface import Expectation, Recognizer, Transcript
 from edgeread.results import Reading
 from edgeread.scene import Plane, Scene, View
-from edgeread.transcript import Expectation, Recognizer, Transcript
 
 
 class Sighting(NamedTuple):
@@ -25,7 +28,7 @@ class Sighting(NamedTuple):
 
 
 class Findings(NamedTuple):
-    words: words.Words
+    words: selection.Words
     lines: Floats  # those that were read; a word's line number is its row here
     views: list[View]
     unknown_script: bool
@@ -60,7 +63,7 @@ class Pipeline:
     preset: Preset
     expected: Expectation
     lexicon: Lexicon | None = None
-    crew: Crew = ALONE  # for the scenes that it is given
+    pool: ThreadPool = ONE_THREAD  # for the scenes that it is given
 
     def allowing(self, characters: str | None) -> "Pipeline":
         """The same, but reading only these characters; None allows all."""
@@ -74,7 +77,7 @@ class Pipeline:
     def transcribe(self, scene: Scene, lines: Floats) -> list[Transcript]:
         recognizer = self.preset.recognizer
         order = (-bands.aspects(lines)).argsort()  # threads finish together
-        read = scene.crew.map(
+        read = scene.pool.map(
             lambda n: recognizer(scene, lines[[n]], self.expected), order.tolist()
         )
         return [read[n] for n in order.argsort()]
@@ -84,20 +87,20 @@ class Pipeline:
     ) -> tuple[Floats, list[Transcript]]:
         """All lines are turned together or none is, so the 66 beside a word never becomes 99."""
         transcripts = self.transcribe(scene, lines)
-        if not sideways and not words.seem_upside_down(transcripts):
+        if not sideways and not selection.seem_upside_down(transcripts):
             return lines, transcripts
         turned = bands.turned(lines)
         others = self.transcribe(scene, turned)
-        gain = words.legibility(others) - words.legibility(transcripts)
+        gain = selection.legibility(others) - selection.legibility(transcripts)
         if sideways and abs(gain) < 1:  # without letters, nothing says which way up they are
-            return lines, list(map(words.either_way, transcripts, others))
+            return lines, list(map(selection.either_way, transcripts, others))
         return (turned, others) if gain > 0 else (lines, transcripts)
 
     def _kept(self, transcript: Transcript) -> Transcript:
         if self.lexicon:
             accepted = map(self.lexicon.accept, transcript.tokens)
             transcript = transcript._replace(tokens=[token for token in accepted if token])
-        return transcript._replace(tokens=words.trusted(transcript))
+        return transcript._replace(tokens=selection.trusted(transcript))
 
     def find(self, scene: Scene, known: Callable[[Floats], Mask] | None = None) -> Findings:
         """The words of a scene. Lines that `known` marks are not read."""
@@ -112,16 +115,18 @@ class Pipeline:
 
         def search(wanted: Sequence[View]) -> Findings:
             nonlocal lines
-            new = self.preset.verifier(scene, np.concatenate(scene.crew.map(candidates, wanted)))
+            new = self.preset.verifier(scene, np.concatenate(scene.pool.map(candidates, wanted)))
             new = new[~known(new)] if known else new
             new = (
-                _novel(new, lines[[words.is_sure(t) for t in transcripts]]) if transcripts else new
+                _novel(new, lines[[selection.is_sure(t) for t in transcripts]])
+                if transcripts
+                else new
             )
             new, read = self._right_way_up(scene, new, all(abs(view.angle) > 65 for view in wanted))
             lines = np.concatenate([lines, new])
             transcripts.extend(read)
-            found = words.unrivalled(words.placed(list(map(self._kept, transcripts))))
-            return Findings(found, lines, views, words.unknown_script(transcripts))
+            found = selection.unrivalled(selection.placed(list(map(self._kept, transcripts))))
+            return Findings(found, lines, views, selection.unknown_script(transcripts))
 
         findings = search(views)
         for scout in self.preset.scouts:
@@ -134,5 +139,5 @@ class Pipeline:
         """Read a scene that shows an input of the given size."""
         findings = self.find(scene)
         results = findings.words.results((scene.width, scene.height), (width, height))
-        blocks = layout.arrange(results, findings.words.lines.tolist())
-        return Reading(width, height, blocks, layout.direction(results), findings.unknown_script)
+        blocks = arrange(results, findings.words.lines.tolist())
+        return Reading(width, height, blocks, direction(results), findings.unknown_script)

@@ -6,20 +6,21 @@ The papers' own stages are imported only when asked for, which keeps the default
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from edgeread import scouts
+from edgeread import view_selection
+from edgeread.core.models import Model
+from edgeread.core.paths import MODELS
+from edgeread.detection.grouping import Chains
+from edgeread.detection.letters import Cascade
+from edgeread.detection.verifier import Verifier
 from edgeread.errors import SettingsError
-from edgeread.grouping import Chains
-from edgeread.letters import Cascade
-from edgeread.model import MODELS, Model
 from edgeread.pipeline import Preset
-from edgeread.recognizer import LineRecognizer
+from edgeread.recognition.interface import Recognizer
+from edgeread.recognition.line_recognizer import LineRecognizer
 from edgeread.scene import View
-from edgeread.transcript import Recognizer
-from edgeread.verifier import Verifier
 
 RED_GREEN = View("red-green", 0.7, step=5)
 # A video's readings take these in turn, beside the preset's own views.
-VARIETY = (scouts.COARSE, View(zoom=1.4), RED_GREEN, View(zoom=0.7, step=5))
+VARIETY = (view_selection.COARSE, View(zoom=1.4), RED_GREEN, View(zoom=0.7, step=5))
 ROTATED = (0, -15, 15, -30, 30, -45, 45)
 
 
@@ -30,13 +31,19 @@ def default() -> Preset:
         grouping=Chains(least_single=0.5),
         verifier=Verifier(least_line=0.8),
         recognizer=LineRecognizer(),
-        scouts=[scouts.colour, scouts.Detail(), scouts.Turn(), scouts.whole_turn, scouts.coarser],
+        scouts=[
+            view_selection.colour,
+            view_selection.Detail(),
+            view_selection.Turn(),
+            view_selection.whole_turn,
+            view_selection.coarser,
+        ],
         variety=VARIETY,
     )
 
 
 def thorough() -> Preset:
-    others = [View(zoom=1.5, step=12), scouts.COARSE, RED_GREEN]
+    others = [View(zoom=1.5, step=12), view_selection.COARSE, RED_GREEN]
     return Preset(
         views=[View(step=8)],
         letters=Cascade(),
@@ -44,11 +51,11 @@ def thorough() -> Preset:
         verifier=Verifier(least_line=0.7),
         recognizer=LineRecognizer(second_cuts=((0.08, 17), (0.2, 13)), sure=0.9, recut_height=15),
         scouts=[
-            scouts.Always(others),
-            scouts.colour,
-            scouts.Detail(),
-            scouts.Turn(),
-            scouts.whole_turn,
+            view_selection.Always(others),
+            view_selection.colour,
+            view_selection.Detail(),
+            view_selection.Turn(),
+            view_selection.whole_turn,
         ],
     )
 
@@ -63,7 +70,7 @@ def neumann_matas(
     Unless `verified` is off, the default's CNN judges the lines. The paper has no such step, and
     without it bricks and railings are read as letters.
     """
-    from edgeread.neumann_matas.lines import Clustering, across_channels
+    from edgeread.papers.neumann_matas.lines import Clustering, across_channels
 
     views = [
         View(channel, zoom, angle, step=6)
@@ -77,8 +84,8 @@ def neumann_matas(
 
 
 def yang() -> Preset:
-    from edgeread.yang.regions import Mser, PairHeuristics
-    from edgeread.yang.windows import MajorityVote
+    from edgeread.papers.yang.regions import Mser, PairHeuristics
+    from edgeread.papers.yang.windows import MajorityVote
 
     recognizer = recognizer_from(MODELS / "yang-characters.onnx")
     return Preset(
@@ -106,9 +113,9 @@ def named(name: str) -> Preset:
 
 def recognizer_from(path: Path) -> Recognizer:
     """The recognition stage that a model's own metadata calls for. A folder holds one model."""
-    from edgeread import paddle
-    from edgeread.neumann_matas.sequence import SequenceRecognizer
-    from edgeread.yang.characters import CharacterRecognizer
+    from edgeread.papers.neumann_matas.sequence import SequenceRecognizer
+    from edgeread.papers.yang.characters import CharacterRecognizer
+    from edgeread.recognition import paddle
 
     model = Model(paddle.only(path, "*.onnx", "model") if path.is_dir() else path)
     stages: dict[str | None, Callable[[Model], Recognizer]] = {

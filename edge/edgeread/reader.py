@@ -7,15 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from edgeread import images, presets
-from edgeread.crew import Crew
+from edgeread import presets
+from edgeread.core.threads import ThreadPool
 from edgeread.errors import InputError, SettingsError, TooLargeError
-from edgeread.lexicon import Lexicon, LexiconLike
+from edgeread.inputs import images
+from edgeread.language.lexicon import Lexicon, LexiconLike
+from edgeread.language.prior import prior_for
 from edgeread.pipeline import Pipeline, Preset
-from edgeread.prior import prior_for
+from edgeread.recognition.interface import Expectation
 from edgeread.results import Reading
 from edgeread.scene import Scene
-from edgeread.transcript import Expectation
 
 
 class Reader:
@@ -43,7 +44,7 @@ class Reader:
         if path:
             stages = replace(stages, recognizer=presets.recognizer_from(path))
         self._strict = strict
-        self.pipeline = Pipeline(stages, Expectation(prior_for(language)), crew=Crew(threads))
+        self.pipeline = Pipeline(stages, Expectation(prior_for(language)), pool=ThreadPool(threads))
         self.pipeline = self._expecting(lexicon, None)
         self._rebuild = partial(
             type(self),
@@ -100,7 +101,7 @@ class Reader:
 
 def read_page(pipeline: Pipeline, page: images.Page, source: str | None) -> Reading:
     try:
-        reading = pipeline.read(Scene(page.pixels, pipeline.crew), page.width, page.height)
+        reading = pipeline.read(Scene(page.pixels, pipeline.pool), page.width, page.height)
     except MemoryError:
         raise TooLargeError(
             f"{source or 'the image'}: too large for the memory available"

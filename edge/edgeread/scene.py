@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgeread import _native, bands
-from edgeread.arrays import Bytes, Floats, Indices
-from edgeread.crew import ALONE, Crew
+from edgeread import _native
+from edgeread.core import bands
+from edgeread.core.arrays import Bytes, Floats, Indices
+from edgeread.core.threads import ONE_THREAD, ThreadPool
 
 WORKING_PIXELS = 560 * 320  # the overview has at most this many, whatever its shape
 FULL = 0.8  # a plane of this scale shows about all that the image does
@@ -57,10 +58,12 @@ class Plane(NamedTuple):
         return result
 
 
-def scaled(image: Bytes, channel: str, height: int, width: int, crew: Crew = ALONE) -> Bytes:
+def scaled(
+    image: Bytes, channel: str, height: int, width: int, pool: ThreadPool = ONE_THREAD
+) -> Bytes:
     """A linear channel of an image with a colour axis, at another size."""
-    out, parts = np.empty((height, width), np.uint8), crew.parts(image.size / 400_000)
-    crew.map(lambda n: _native.scale(image, PROJECTIONS[channel], out, n, parts), range(parts))
+    out, parts = np.empty((height, width), np.uint8), pool.parts(image.size / 400_000)
+    pool.map(lambda n: _native.scale(image, PROJECTIONS[channel], out, n, parts), range(parts))
     return out
 
 
@@ -87,11 +90,11 @@ def saturation(red: Floats, green: Floats, blue: Floats) -> Floats:
 class Scene:
     """Grey or RGB pixels, which are never copied at full size and never changed.
 
-    Every stage shares its work on them among the scene's `crew`.
+    Every stage shares its work on them among the scene's `pool`.
     """
 
-    def __init__(self, pixels: Bytes, crew: Crew = ALONE) -> None:
-        self.crew = crew
+    def __init__(self, pixels: Bytes, pool: ThreadPool = ONE_THREAD) -> None:
+        self.pool = pool
         self.pixels = pixels if pixels.ndim == 3 else pixels[:, :, None]
         self.height, self.width, colours = self.pixels.shape
         self.coloured = colours == 3
@@ -106,7 +109,7 @@ class Scene:
         height, width = (max(round(side * factor), 1) for side in (bottom - top, right - left))
         coarser = channel == "intensity" and view.zoom < 1 and not view.window
         source = self.overview[:, :, None] if coarser else self.pixels[top:bottom, left:right]
-        return scaled(source, channel, height, width, self.crew)
+        return scaled(source, channel, height, width, self.pool)
 
     def _channel(self, channel: str, view: View) -> Bytes:
         if channel == "gradient":

@@ -8,14 +8,29 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from edgeread.errors import SettingsError
-from edgeread.textfiles import read_text
+from edgeread.errors import SettingsError, reason
 
 Command = Literal["read", "stop", "repeat", "spell", "pause", "mode", "continuous", "on-demand"]
 EngineName = Literal["espeak-ng", "speech-dispatcher", "piper", "none"]
 Language = Literal["any", "en", "es", "fr", "de", "none"]
 PresetName = Literal["default", "thorough", "neumann-matas", "yang"]
 NAME = re.compile(r"[\w-]+")  # safe in an MQTT topic
+
+
+def read_text(path: Path) -> str:
+    """A settings file, or a file that settings name.
+
+    It is UTF-8, with or without a byte-order mark, and with any line ends.
+    """
+    try:
+        text = path.read_text("utf-8-sig")
+    except OSError as error:
+        raise SettingsError(f"{path}: {reason(error)}") from error
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise SettingsError(f"{path}: not UTF-8 text; save it as UTF-8")
+    return text
 
 
 def within(default: Any, low: float, high: float) -> Any:

@@ -9,14 +9,15 @@ from sklearn.metrics import average_precision_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from edgeread import _native, grouping, letters
-from edgeread.arrays import Floats, Indices
-from edgeread.model import shipped
+from edgeread import _native
+from edgeread.core.arrays import Floats, Indices
+from edgeread.core.models import shipped
+from edgeread.detection import grouping, letters
 from edgeread.scene import View
-from export import onnx_forms
 from export.detector.samples import Sample, Samples
 from export.detector.truth import UNKNOWN, owners, same_line
-from export.options import training_parser
+from export.training import onnx_forms
+from export.training.options import training_parser
 
 Rows = tuple[Floats, Floats]  # features, and a weight that is positive for text and negative if not
 VIEW = View(step=11)

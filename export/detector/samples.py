@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from edgeread import bands
-from edgeread.arrays import Floats, Mask
+from edgeread.core import bands
+from edgeread.core.arrays import Floats, Mask
 from edgeread.scene import WORKING_PIXELS, Scene
 from export.datasets import UNREADABLE, Label, Photo, load_photos
 from export.synth.camera import Backgrounds

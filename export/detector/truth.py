@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from edgeread import bands
-from edgeread.arrays import Bytes, Floats, Indices, Mask, Records
-from edgeread.letters import boxes_of
+from edgeread.core import bands
+from edgeread.core.arrays import Bytes, Floats, Indices, Mask, Records
+from edgeread.detection.letters import boxes_of
 from export.detector.samples import Sample
 
 NOT_TEXT, UNKNOWN = -1, -2

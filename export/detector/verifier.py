@@ -8,16 +8,17 @@ from torch import nn
 from torch.nn import functional
 from tqdm import trange
 
-from edgeread import bands, verifier
-from edgeread.arrays import Floats, Indices
-from edgeread.grouping import Chains, Constraints
-from edgeread.letters import Cascade
+from edgeread.core import bands
+from edgeread.core.arrays import Floats, Indices
+from edgeread.detection import verifier
+from edgeread.detection.grouping import Chains, Constraints
+from edgeread.detection.letters import Cascade
 from edgeread.scene import View
-from export import onnx_forms
-from export.blocks import Block, to_onnx
 from export.detector.samples import Sample, Samples
-from export.optimizer import Optimizer, has_bfloat16
-from export.options import training_parser
+from export.training import onnx_forms
+from export.training.blocks import Block, to_onnx
+from export.training.optimizer import Optimizer, has_bfloat16
+from export.training.options import training_parser
 
 WINDOW, WINDOWS = 64, 40  # a batch: columns of a window, and windows
 

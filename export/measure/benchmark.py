@@ -14,8 +14,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from edgeread import Reader, _native, letters, presets
-from edgeread.recognizer import LineRecognizer
+from edgeread import Reader, _native, presets
+from edgeread.detection import letters
+from edgeread.recognition.line_recognizer import LineRecognizer
 from edgeread.scene import Scene
 from export.datasets import load_crops
 from export.measure import readers

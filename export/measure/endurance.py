@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from edgeread import DeviceError, Settings, Watcher
+from edgeread.live.capture.feeds import Camera
+from edgeread.live.capture.video import Frame, Frames
 from edgeread.live.daemon import serve
-from edgeread.live.feeds import Camera
-from edgeread.live.sources import Frame, Frames
 from edgeread.settings import EngineName, MqttSettings, SpeechSettings, WatchSettings
 from edgeread.speech.speaker import Speaker
 from export import demo

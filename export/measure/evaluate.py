@@ -11,7 +11,7 @@ from PIL import Image
 from tqdm import tqdm
 
 from edgeread import Reader, Reading
-from edgeread.arrays import Bytes
+from edgeread.core.arrays import Bytes
 from export.datasets import Label, Photo, load_photos
 from export.measure import readers
 from export.measure.misses import Gallery

@@ -15,7 +15,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from edgeread import Reader, presets
-from edgeread.arrays import Bytes
+from edgeread.core.arrays import Bytes
 from export import demo
 from export.measure.readers import tiny_models
 

@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from edgeread import Reader, Watcher, bands
-from edgeread.arrays import Bytes
-from edgeread.live.feeds import Recording
-from edgeread.live.sources import Frame, Frames, video_frames
+from edgeread import Reader, Watcher
+from edgeread.core import bands
+from edgeread.core.arrays import Bytes
+from edgeread.live.capture.feeds import Recording
+from edgeread.live.capture.video import Frame, Frames, video_frames
 from export.datasets import UNREADABLE, Label
 from export.measure.scoring import Comparison
 
@@ -55,7 +56,7 @@ def load(frames: Iterator[Frame], reader: Reader) -> dict[str, float]:
     watcher, start = Watcher(Recording(iter(metered)), reader=reader), time.process_time()
     texts = sum(event.kind == "text" for event in watcher)
     cores = (time.process_time() - start - metered.decoding) / metered.seconds
-    return {"cores": round(cores, 4), "readings": watcher.lookouts[0].readings, "texts": texts}
+    return {"cores": round(cores, 4), "readings": watcher.selectors[0].readings, "texts": texts}
 
 
 def _labels(frame: ET.Element) -> tuple[list[int], list[Label]]:
@@ -82,7 +83,7 @@ def tracking(video: Path, truth: Path, reader: Reader) -> dict[str, float]:
     def observed() -> Frames:
         for frame, labelled in zip(video_frames(video), ET.parse(truth).getroot(), strict=False):
             yield frame
-            tracker, (ids, labels) = watcher.lookouts[0].tracker, _labels(labelled)
+            tracker, (ids, labels) = watcher.selectors[0].tracker, _labels(labelled)
             shown = [i for i in tracker.winners() if tracker.tracks[i].shown]
             comparison = Comparison(
                 labels, [Label("x", quad) for quad in bands.corners(tracker.bands[shown])]

@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from edgeread import bands, letters, words
-from edgeread.arrays import Bytes, Floats
-from edgeread.grouping import as_bands
+from edgeread.core import bands
+from edgeread.core.arrays import Bytes, Floats
+from edgeread.detection import letters
+from edgeread.detection.grouping import as_bands
 from edgeread.pipeline import Pipeline
+from edgeread.recognition import selection
 from edgeread.scene import Scene
 from export.datasets import Label
 from export.detector.samples import label_bands
@@ -47,7 +49,7 @@ class Trace:
         self.lines = findings.lines
         self.stages = {name: np.concatenate(found) for name, found in stages.items()}
         self.stages["not verified"] = self.lines
-        self.tokens = words.placed(pipeline.transcribe(scene, self.lines))
+        self.tokens = selection.placed(pipeline.transcribe(scene, self.lines))
 
     def cause(self, label: Label) -> tuple[str, str]:
         """The stage that lost a word, and what was read there."""

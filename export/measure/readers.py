@@ -16,7 +16,7 @@ import numpy as np
 from PIL import Image
 
 from edgeread import Block, Line, Reader, Reading, Word
-from edgeread.arrays import Bytes
+from edgeread.core.arrays import Bytes
 from edgeread.settings import PresetName
 from export.datasets import rectangle
 

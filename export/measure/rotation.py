@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from edgeread.arrays import Bytes
+from edgeread.core.arrays import Bytes
 from export.datasets import Label
 from export.measure import readers
 from export.measure.evaluate import decoded, outcome

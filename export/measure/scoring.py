@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from edgeread.arrays import Floats, Mask
+from edgeread.core.arrays import Floats, Mask
 from export.datasets import UNREADABLE, Label
 
 _EDGES = re.compile(r"^[\W_]+|[\W_]+$")

@@ -18,10 +18,11 @@ from sklearn.neighbors import KNeighborsClassifier
 from tqdm import tqdm
 
 from edgeread import _native
-from edgeread.arrays import Floats, Indices
-from edgeread.model import MODELS, Model
-from edgeread.neumann_matas.knn import INPUTS, NEIGHBOURS, chain_codes
-from export import onnx_forms
+from edgeread.core.arrays import Floats, Indices
+from edgeread.core.models import Model
+from edgeread.core.paths import MODELS
+from edgeread.papers.neumann_matas.knn import INPUTS, NEIGHBOURS, chain_codes
+from export.training import onnx_forms
 
 LATIN = string.digits + string.ascii_letters
 SIZE, QUANTUM = 48, 1 / 40  # of the drawn letters, in pixels to the em; of the stored features

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from edgeread import bands
-from edgeread.arrays import Floats, Indices
+from edgeread.core import bands
+from edgeread.core.arrays import Floats, Indices
+from edgeread.papers.yang.windows import SIDE, squares_at, windows
 from edgeread.scene import Scene
-from edgeread.yang.windows import SIDE, squares_at, windows
 from export.datasets import Crop, Photo
 from export.papers.knn import LATIN
 

@@ -11,22 +11,25 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from tqdm import trange
 
-from edgeread import bands, presets, words
-from edgeread.lexicon import distance
-from edgeread.model import MODELS, Model
-from edgeread.neumann_matas import sequence
-from edgeread.neumann_matas.sequence import Graph, SequenceRecognizer, Weights
+from edgeread import presets
+from edgeread.core import bands
+from edgeread.core.models import Model
+from edgeread.core.paths import MODELS
+from edgeread.language.lexicon import distance
+from edgeread.language.prior import prior_for
+from edgeread.papers.neumann_matas import sequence
+from edgeread.papers.neumann_matas.sequence import Graph, SequenceRecognizer, Weights
 from edgeread.pipeline import Pipeline
-from edgeread.prior import prior_for
+from edgeread.recognition import selection
+from edgeread.recognition.interface import Expectation, Transcript
 from edgeread.scene import Scene
-from edgeread.transcript import Expectation, Transcript
 from export.datasets import Label, load_photos
 from export.detector.samples import label_bands
 from export.measure.evaluate import decoded
 from export.measure.scoring import Comparison
-from export.options import training_parser
 from export.papers.knn import LATIN, build
 from export.synth.fonts import Catalogue
+from export.training.options import training_parser
 
 FONTS = 160
 
@@ -90,7 +93,7 @@ def fit_judgement(recognizer: SequenceRecognizer, train: Path) -> list[list[floa
         scene = Scene(pixels)
         for line in pipeline.find(scene).lines:
             transcript, evidence = recognizer.words(scene, line[None], expected)
-            found = words.placed([transcript])
+            found = selection.placed([transcript])
             comparison = Comparison(
                 photo.labels, list(map(Label, found.texts, bands.corners(found.bands)))
             )

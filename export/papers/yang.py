@@ -9,19 +9,19 @@ from torch import nn
 from torch.nn import functional
 from tqdm import trange
 
-from edgeread import bands
-from edgeread.arrays import Floats, Indices
+from edgeread.core import bands
+from edgeread.core.arrays import Floats, Indices
+from edgeread.papers.yang import regions, windows
 from edgeread.scene import View
-from edgeread.yang import regions, windows
-from export import onnx_forms
-from export.blocks import to_onnx
 from export.datasets import load_crops, load_photos
 from export.detector.samples import Sample, Samples
-from export.optimizer import Optimizer, has_bfloat16
-from export.options import training_parser
 from export.papers.knn import LATIN
 from export.papers.patches import as_crop, character_patches, texture_patches
 from export.synth.strips import StripMaker
+from export.training import onnx_forms
+from export.training.blocks import to_onnx
+from export.training.optimizer import Optimizer, has_bfloat16
+from export.training.options import training_parser
 
 BATCH = 256
 

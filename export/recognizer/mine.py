@@ -6,14 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from edgeread import bands, presets, recognizer
-from edgeread.arrays import Bytes, Floats
+from edgeread import presets
+from edgeread.core import bands
+from edgeread.core.arrays import Bytes, Floats
+from edgeread.detection.verifier import Verifier
+from edgeread.language.prior import prior_for
 from edgeread.pipeline import Pipeline
-from edgeread.prior import prior_for
-from edgeread.transcript import Expectation
-from edgeread.verifier import Verifier
+from edgeread.recognition import line_recognizer
+from edgeread.recognition.interface import Expectation
 from export.detector.samples import Sample, Samples
-from export.options import training_parser
+from export.training.options import training_parser
 
 
 def label_of(sample: Sample, view: Floats) -> str | None:
@@ -47,9 +49,9 @@ def strips_of(sample: Sample, pipeline: Pipeline) -> Iterator[tuple[str, Bytes]]
             continue  # labels miss some text, which must not be taught as none
         if not text and not tokens:
             continue
-        width = bands.strip_width(view, recognizer.ROWS, least=16)
+        width = bands.strip_width(view, line_recognizer.ROWS, least=16)
         if width < 400:
-            strip = scene.cut(view, recognizer.ROWS, np.array([width]), standard=False)[0]
+            strip = scene.cut(view, line_recognizer.ROWS, np.array([width]), standard=False)[0]
             yield text, strip.astype(np.uint8)
 
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import torch
 from torch import nn
 
-from export.blocks import Block, Pair
 from export.synth.fonts import ALPHABET
 from export.synth.strips import Kind
+from export.training.blocks import Block, Pair
 
 STRIDE = 4
 REACH = 24  # how far, in pixels, a column is asked to see a word's end

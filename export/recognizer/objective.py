@@ -6,12 +6,12 @@ from torch import nn
 from torch.nn import functional
 
 from export.datasets import Crop
-from export.optimizer import has_bfloat16
 from export.recognizer.batches import Batch
 from export.recognizer.network import OUTPUTS, Network, standardise
 from export.synth.fonts import ALPHABET
 from export.synth.poses import STRIP_HEIGHT
 from export.synth.strips import Kind
+from export.training.optimizer import has_bfloat16
 
 SETTLE, FREEZE = 0.0028, 0.0017  # learning rates
 

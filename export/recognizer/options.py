@@ -5,8 +5,8 @@ from pathlib import Path
 
 import torch
 
-from export.options import training_parser
 from export.recognizer.checkpoint import COMMITTED
+from export.training.options import training_parser
 
 
 def recognizer_parser(description: str | None, minutes: float) -> argparse.ArgumentParser:

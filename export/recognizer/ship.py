@@ -6,13 +6,13 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from edgeread import recognizer
-from edgeread.model import MODELS
-from export import onnx_forms
-from export.blocks import to_onnx
+from edgeread.core.paths import MODELS
+from edgeread.recognition import line_recognizer
 from export.recognizer.checkpoint import COMMITTED, Checkpoint
 from export.recognizer.network import OUTPUTS, Network
 from export.synth.fonts import ALPHABET
+from export.training import onnx_forms
+from export.training.blocks import to_onnx
 
 
 class Probabilities(nn.Module):
@@ -26,10 +26,10 @@ class Probabilities(nn.Module):
 
 
 def ship(saved: Checkpoint, path: Path) -> None:
-    example = torch.zeros(1, 1, recognizer.ROWS, 64)
+    example = torch.zeros(1, 1, line_recognizer.ROWS, 64)
     model = to_onnx(Probabilities(saved.network), example, ["characters", "edges", "kinds"])
     onnx_forms.save(
-        model, path, "recognizer", recognizer.INPUTS, alphabet=ALPHABET, trained=str(saved)
+        model, path, "recognizer", line_recognizer.INPUTS, alphabet=ALPHABET, trained=str(saved)
     )
 
 

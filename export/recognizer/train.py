@@ -16,11 +16,11 @@ import torch.multiprocessing as mp
 from tqdm import tqdm
 
 from export.datasets import load_crops
-from export.optimizer import Optimizer
 from export.recognizer.batches import Batch, Batches
 from export.recognizer.checkpoint import Checkpoint
 from export.recognizer.objective import accuracy, loss_of, settle
 from export.recognizer.options import recognizer_parser
+from export.training.optimizer import Optimizer
 
 BATCH_PIXELS = 7200  # the summed width of a batch
 REPLAY_DELAY = 500  # batches

@@ -9,12 +9,12 @@ from time import monotonic
 import torch
 from tqdm import trange
 
-from export.optimizer import Optimizer
 from export.recognizer.batches import Batches
 from export.recognizer.checkpoint import Checkpoint
 from export.recognizer.objective import loss_of, settle
 from export.recognizer.options import recognizer_parser
 from export.recognizer.replay import Replay
+from export.training.optimizer import Optimizer
 
 PIECES = 3  # to a batch: about 1,500 strips
 WARM_UP = 200  # steps

@@ -3,7 +3,7 @@
 import argparse
 
 from edgeread.cli.arguments import settings_of
-from edgeread.live.controls import send
+from edgeread.live.adapters.controls import send
 
 
 def run(options: argparse.Namespace) -> int:

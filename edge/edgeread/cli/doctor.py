@@ -11,10 +11,10 @@ from PIL import Image
 
 from edgeread.cli.arguments import settings_of
 from edgeread.errors import DeviceError, EdgereadError, ModelError
-from edgeread.live.feeds import feed_for
-from edgeread.live.guidance import DARK
-from edgeread.live.host import Thermometer
-from edgeread.live.sources import Frame
+from edgeread.live.adapters.host import Thermometer
+from edgeread.live.announcing.guidance import DARK
+from edgeread.live.capture.feeds import feed_for
+from edgeread.live.capture.video import Frame
 from edgeread.reader import Reader
 from edgeread.settings import Settings
 from edgeread.speech.speaker import Speaker

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
+from edgeread.language.sentences import sentence
 from edgeread.results import Box, Reading
-from edgeread.sentences import sentence
 
 TSV_HEADER = "level page_num block_num par_num line_num word_num left top width height conf text"
 _SIGNED_NUMBER = re.compile(r"[-+][$£€¥]?[\d.,]*\d(?:[%€°.,]|°[CF])?|[-+]")

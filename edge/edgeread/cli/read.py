@@ -11,17 +11,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from edgeread import images
 from edgeread.cli import complain, formats
 from edgeread.cli.arguments import settings_of
 from edgeread.cli.pictures import Pictures
 from edgeread.cli.progress import Progress
 from edgeread.errors import DeviceError, InputError
+from edgeread.inputs import images
+from edgeread.language.translation import Translator
 from edgeread.reader import Reader, read_page
 from edgeread.results import Reading
 from edgeread.speech.speaker import Speaker
 from edgeread.speech.wording import spoken
-from edgeread.translation import Translator
 
 
 class Outcome(NamedTuple):

@@ -8,7 +8,7 @@ from contextlib import closing
 from edgeread.cli import complain
 from edgeread.cli.arguments import settings_of
 from edgeread.live.daemon import serve
-from edgeread.live.loop import Watcher
+from edgeread.live.watcher import Watcher
 
 
 def run(options: argparse.Namespace) -> int:

@@ -4,10 +4,10 @@ from collections.abc import Generator
 from contextlib import ExitStack, closing
 
 from edgeread.errors import DeviceError
-from edgeread.live import controls
+from edgeread.live.adapters import controls
+from edgeread.live.adapters.mqtt import Publisher
 from edgeread.live.events import Event
-from edgeread.live.loop import Watcher
-from edgeread.live.mqtt import Publisher
+from edgeread.live.watcher import Watcher
 
 
 def serve(watcher: Watcher) -> Generator[Event, None, None]:

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from edgeread.core.processes import Cancelled, Job, kill, shell
 from edgeread.errors import DeviceError
-from edgeread.processes import Cancelled, Job, kill, shell
 from edgeread.settings import SpeechSettings
 
 NORMAL_RATE = 175  # words a minute

@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
+from edgeread.core.processes import Cancelled, Job
 from edgeread.errors import DeviceError
-from edgeread.processes import Cancelled, Job
 from edgeread.settings import SpeechSettings
 from edgeread.speech.engines import Engine, Function, engine_for
 

@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Iterable
 
+from edgeread.language.sentences import unwrapped, without_capitals
 from edgeread.results import Block
-from edgeread.sentences import unwrapped, without_capitals
 
 DOUBT = "possibly"
 _BRACKETS = str.maketrans("[]", "()")  # [[ starts phoneme input in espeak-ng and Piper

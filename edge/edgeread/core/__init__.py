@@ -1,0 +1,1 @@
+"""What every stage builds on: arrays, line geometry, models, threads and child processes."""

@@ -1,0 +1,1 @@
+"""Finding text: from pixels to letters, candidate lines, and verified lines."""

@@ -1,0 +1,106 @@
+"""Letters to line candidates, by trained pair and triplet constraints (Neumann and Matas, 3.2)."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from edgeread import _native
+from edgeread.core import bands
+from edgeread.core.arrays import Floats, Indices
+from edgeread.core.models import Model, shipped
+from edgeread.core.paths import MODELS
+from edgeread.detection.letters import Letters
+
+
+def neighbours(letters: Letters) -> tuple[Indices, Indices, Floats]:
+    """Algorithm 1's pairs, and their PAIR_FEATURES."""
+    return _native.letter_pairs(letters.regions, letters.features, letters.scores)
+
+
+def matching(values: Indices, ordered: Indices) -> tuple[Indices, Indices]:
+    """The indices of every value and every equal entry of a sorted array."""
+    starts = ordered.searchsorted(values)
+    counts = ordered.searchsorted(values, "right") - starts
+    first = np.arange(len(starts)).repeat(counts)
+    return first, np.arange(len(first)) + (starts - counts.cumsum() + counts)[first]
+
+
+class Pairs(NamedTuple):
+    left: Indices  # in rising order
+    right: Indices
+    scores: Floats
+
+    def triplets(self) -> tuple[Indices, Indices]:
+        """Every two pairs of which the second starts at the letter where the first ends."""
+        return matching(self.right, self.left)
+
+
+def chained(letters: Letters, left: Indices, right: Indices) -> tuple[Floats, Indices]:
+    """A band through each chain of linked letters, and their labels. Links come best first."""
+    count = len(letters.scores)
+    taken = _native.best_links(left, right, count)
+    labels = _native.groups(left[taken], right[taken], count)
+    return _native.fit_bands(as_bands(letters), labels, stiffness=0.6), labels
+
+
+def as_bands(letters: Letters) -> Floats:
+    result = np.zeros((len(letters.scores), bands.COLUMNS), np.float32)
+    result[:, 0:4:2], result[:, 1:4:2] = letters.boxes[:, ::2], letters.centres[:, 1:]
+    result[:, bands.HEIGHTS], result[:, bands.SCORE] = letters.sizes[:, 1:], letters.scores
+    return result
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """The two AdaBoost classifiers that prune Algorithm 1's search."""
+
+    least_pair: float = 0.15
+    models: Path = MODELS
+
+    @property
+    def pair(self) -> Model:
+        return shipped("pair", _native.PAIR_FEATURES, self.models)
+
+    @property
+    def triplet(self) -> Model:
+        return shipped("triplet", _native.TRIPLET_FEATURES, self.models)
+
+    def pairs(self, letters: Letters) -> Pairs:
+        left, right, features = neighbours(letters)
+        scores = self.pair.probability(features)
+        keep = scores >= self.least_pair
+        return Pairs(left[keep], right[keep], scores[keep])
+
+    def triplets(self, letters: Letters, pairs: Pairs) -> tuple[Indices, Indices, Floats]:
+        first, second = pairs.triplets()
+        return (
+            first,
+            second,
+            self.triplet.probability(
+                _native.triplet_features(letters.regions, *pairs, first, second)
+            ),
+        )
+
+
+@dataclass(frozen=True)
+class Chains:
+    """Clusters letters along their best links. Confident pairs, singles and blobs pass too."""
+
+    least_link: float = 0.35
+    least_single: float = 0.4
+    constraints: Constraints = Constraints()
+
+    def __call__(self, letters: Letters) -> Floats:
+        pairs = self.constraints.pairs(letters)
+        first, second, scores = self.constraints.triplets(letters, pairs)
+        support = np.zeros_like(pairs.scores)
+        np.maximum.at(support, np.concatenate([first, second]), np.tile(scores, 2))
+        gaps = letters.boxes[pairs.right, 0] - letters.boxes[pairs.left, 2]
+        # Of two good links the shorter is better: the longer one jumps a letter.
+        merit = pairs.scores + support - 0.3 * np.abs(gaps) / letters.sizes[pairs.left, 1]
+        order = np.argsort(-merit, kind="stable")
+        order = order[np.maximum(pairs.scores, support)[order] >= self.least_link]
+        lines, labels = chained(letters, pairs.left[order], pairs.right[order])
+        return lines[(np.bincount(labels) > 1) | (lines[:, bands.SCORE] >= self.least_single)]

@@ -1,0 +1,1 @@
+"""What is known of words: priors, lexicons, sentences and translation."""

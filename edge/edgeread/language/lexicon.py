@@ -1,0 +1,92 @@
+"""A user's word list: a prior for the beam search, and the nearest entry to a misread word."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from edgeread import _native
+from edgeread.errors import SettingsError
+from edgeread.language.prior import LEXICON_BONUS, Prior, code_points, hashes, transitions
+from edgeread.recognition.interface import Token
+from edgeread.settings import read_text
+
+LONGEST = 48  # characters: a longer entry matches only exactly
+WORD = re.compile(r"[^\W_](?:[^\s,;]*[^\W_])?")  # without the punctuation round it
+_PARTS = re.compile(r"([\W_]*)(.*?)([\W_]*)")
+LexiconLike = str | os.PathLike[str] | Iterable[str]
+
+
+def distance(a: str, b: str) -> int:
+    """The Levenshtein distance."""
+    points, none = code_points([a, b]), np.zeros(1, np.uint32)
+    return _native.nearest_words(points[0, : len(a)], 0, points[1:], none, len(a) + len(b))[0]
+
+
+def _cased_like(model: str, word: str) -> str:
+    if sum(map(str.isupper, model)) > max(len(model) / 2, 1):
+        return word.upper()
+    return word.capitalize() if model[0].isupper() else word
+
+
+class Lexicon:
+    """Words from a file or a collection. Case doesn't matter, and a phrase counts as its words.
+
+    A word read within `edits` edits a letter of just one entry becomes that entry. With `strict`,
+    every other word is dropped. A token that holds a digit is never changed.
+    """
+
+    def __init__(self, words: LexiconLike, strict: bool = False, edits: float = 0.3) -> None:
+        from_file = isinstance(words, str | os.PathLike)
+        text = read_text(Path(words)) if isinstance(words, str | os.PathLike) else "\n".join(words)
+        text = unicodedata.normalize("NFC", text).replace("\u2019", "'").lower()
+        self._known = frozenset(WORD.findall(text))
+        self.words = sorted(sorted(word for word in self._known if len(word) <= LONGEST), key=len)
+        if not self.words:
+            raise SettingsError(f"{words if from_file else 'the lexicon'}: holds no words")
+        self.strict, self.edits = strict, edits
+        self._points = code_points(self.words)
+        self._sets = _native.letter_sets(self._points)
+        self._starts = (
+            np.count_nonzero(self._points, 1).searchsorted(np.arange(LONGEST + 2)).tolist()
+        )
+        bonuses = np.full(len(self.words), LEXICON_BONUS)
+        sample = self._points[:: 1 + len(self.words) // 20_000]  # plenty for trigram counts
+        self.prior = Prior.of(
+            transitions(sample, np.ones(len(sample))), np.sort(hashes(self._points)), bonuses
+        )
+
+    def nearest(self, word: str, limit: int) -> tuple[int, list[str]]:
+        """The least distance, and the entries at it, if it is within the limit."""
+        first, last = (
+            self._starts[min(max(n, 0), LONGEST + 1)]
+            for n in (len(word) - limit, len(word) + limit + 1)
+        )
+        points = code_points([word])
+        rows = self._points[first:last], self._sets[first:last]
+        least, found = _native.nearest_words(
+            points[0, :-1], _native.letter_sets(points)[0], *rows, limit
+        )
+        return least, [self.words[first + index] for index in found.tolist()]
+
+    def accept(self, token: Token) -> Token | None:
+        """The token as the lexicon has it, or None if it is to be dropped."""
+        parts = _PARTS.fullmatch(token.text)
+        assert parts is not None
+        before, word, after = parts.groups()
+        if word.lower() in self._known:
+            return token
+        limit = int(self.edits * len(word))
+        if token.confidence > 0.9 and not self.strict:
+            limit = 0  # it is clearly another word
+        if limit and not any(map(str.isdigit, word)):
+            edits, entries = self.nearest(word.lower(), limit)
+            if len(entries) == 1 and not any(map(str.isdigit, entries[0])):
+                # The more entries there are, the likelier it is that one lies near by chance.
+                chance = len(self.words) * 0.06 ** (len(word) - 1.8 * edits)
+                text = before + _cased_like(word, entries[0]) + after
+                return Token(text, max(token.confidence, 0.85 / (1 + chance)), token.extent)
+        return None if self.strict else token

@@ -1,0 +1,1 @@
+"""Putting lines in reading order."""

@@ -1,0 +1,1 @@
+"""The daemon's links to the outside: buttons, keys, its socket, MQTT and systemd."""

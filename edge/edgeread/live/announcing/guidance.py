@@ -1,0 +1,57 @@
+"""Brief hints that help with aiming, and the limits on how often they are given. Pure logic."""
+
+import numpy as np
+
+from edgeread.core import bands
+from edgeread.live.tracking.motion import Thumbnail
+from edgeread.pipeline import Findings
+
+DARK, SMALL, SOFT = 22, 11, 0.11  # mean grey level, text height in pixels, sharpness
+PERSISTENCE = 1.0  # seconds for which a trouble must last
+PAUSE = 4.0  # between any two hints
+REPEAT = 15.0  # before the same hint again; it doubles while the trouble lasts
+
+
+def diagnose(findings: Findings, thumbnail: Thumbnail, something_read: bool) -> str:
+    """Why lines that look like text were not read."""
+    if findings.unknown_script:
+        return "unknown script"
+    words, lines = findings.words, findings.lines
+    sure = words.bands[:, bands.SCORE] > 0.7
+    covered = np.bincount(words.lines[sure], bands.lengths(words.bands[sure]), len(lines))
+    failed = lines[
+        (covered < 0.5 * bands.lengths(lines)) & (bands.lengths(lines) > 2 * bands.heights(lines))
+    ]
+    # At this size white print is grey, and only patches are white.
+    burnt = thumbnail.pyramid[4] > 250
+    corners = (bands.corners(bands.padded(failed, 1, 0)) * thumbnail.scale / 4).clip(0).astype(int)
+    for (left, top), (right, bottom) in zip(corners.min(1), corners.max(1), strict=True):
+        if burnt.mean() < 0.3 and burnt[top : bottom + 1, left : right + 1].any():
+            return "glare"
+    if not len(failed) or something_read:
+        return ""
+    if np.median(bands.heights(failed)) < SMALL:
+        return "text too small, move closer"
+    return "blurred, hold still" if thumbnail.sharpness < SOFT else ""
+
+
+class Guide:
+    def __init__(self) -> None:
+        self._trouble, self._since, self._patience = "", 0.0, REPEAT
+        self._given: dict[str, float] = {}
+
+    def hint(self, trouble: str, now: float) -> str:
+        """The trouble, if it is time to mention it."""
+        if trouble != self._trouble:
+            self._trouble, self._since, self._patience = trouble, now, REPEAT
+        if not trouble or now - self._since < PERSISTENCE:
+            return ""
+        if any(
+            now - when < (self._patience if hint == trouble else PAUSE)
+            for hint, when in self._given.items()
+        ):
+            return ""
+        if self._given.get(trouble, -1) >= self._since:
+            self._patience *= 2
+        self._given[trouble] = now
+        return trouble

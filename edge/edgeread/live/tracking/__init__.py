@@ -1,0 +1,1 @@
+"""Following the camera's motion, and the text in view, from frame to frame."""

@@ -1,0 +1,1 @@
+"""The stages that only the two papers' methods have."""

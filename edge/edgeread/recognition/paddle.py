@@ -1,0 +1,70 @@
+"""A line recognizer in PaddleOCR's ONNX format, for other scripts or stronger models."""
+
+from pathlib import Path
+
+import numpy as np
+
+from edgeread.core import bands
+from edgeread.core.arrays import Floats
+from edgeread.core.models import Model
+from edgeread.errors import ModelError, SettingsError
+from edgeread.recognition.ctc import Decoder
+from edgeread.recognition.interface import Expectation, Token, Transcript
+from edgeread.recognition.line_recognizer import confidence
+from edgeread.scene import CHANNELS, Scene
+from edgeread.settings import read_text
+
+ROWS, END_MARGIN, MARGIN = 48, 0.35, 0.15
+_BGR = [CHANNELS.index(name) for name in ("blue", "green", "red")]
+
+
+def only(folder: Path, pattern: str, what: str) -> Path:
+    found = sorted(folder.glob(pattern))
+    if len(found) != 1:
+        raise ModelError(f"{folder}: must hold one {what} ({pattern}), not {len(found)}")
+    return found[0]
+
+
+class PaddleRecognizer:
+    """Its classes are the blank, the dictionary's lines and, in most models, the space."""
+
+    def __init__(self, model: Model) -> None:
+        shape = model.input_shape
+        if len(shape) != 4 or shape[1] != 3:
+            raise ModelError(f"{model.path}: is neither an edgeread recognizer nor a PaddleOCR one")
+        self.model, self.rows = model, shape[2] if isinstance(shape[2], int) else ROWS
+        try:
+            listing = model.metadata.get("character") or read_text(
+                only(model.path.parent, "*.txt", "dictionary")
+            )
+        except SettingsError as error:
+            raise ModelError(str(error)) from None
+        alphabet = [entry or " " for entry in listing.removesuffix("\n").split("\n")]
+        output = model.run(np.zeros((1, 3, self.rows, 64), np.float32))[0]
+        if output.ndim != 3 or not 1 <= output.shape[2] - len(alphabet) <= 2:
+            raise ModelError(
+                f"{model.path}: its {output.shape[-1]} classes don't fit {len(alphabet)} entries"
+            )
+        self.decoder = Decoder([*alphabet, " "][: output.shape[2] - 1])
+
+    def __call__(self, scene: Scene, line: Floats, expected: Expectation) -> Transcript:
+        view = bands.padded(line, END_MARGIN, MARGIN)
+        width = bands.strip_width(view, self.rows, 8, 32)
+        colours = view.repeat(3, 0)
+        colours[:, bands.CHANNEL] = _BGR
+        strips = scene.cut(colours, self.rows, np.full(3, width), standard=False)[0]
+        planes = strips.reshape(1, self.rows, 3, width).swapaxes(1, 2)
+        probabilities = self.model.run(planes / 127.5 - 1)[0][0]
+        half_letter, edge = 0.25 * self.rows / width, MARGIN / (1 + 2 * MARGIN)
+        tokens, words = [], list(self.decoder(probabilities, expected))
+        for word in words:
+            left, right = ((word.columns[end] + 0.5) / len(probabilities) for end in (0, -1))
+            extent = left - half_letter, edge, right + half_letter, 1 - edge
+            tokens.append(
+                Token(
+                    word.text,
+                    confidence(word, float(line[0, bands.SCORE]), len(words) == 1, expected),
+                    extent,
+                )
+            )
+        return Transcript(view, tokens)
