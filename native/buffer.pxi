@@ -1,4 +1,6 @@
 # Scratch memory that grows geometrically, so that nothing is allocated a region.
+#
+# Depends on nothing in the other files.
 
 cimport cython
 

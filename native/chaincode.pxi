@@ -1,4 +1,7 @@
 # Chain-code features of a region (Neumann and Matas, 3.3), and the best path along a line.
+#
+# Depends on Buffer (buffer.pxi), Source and interpolated (resample.pxi), Region (regions.pxi) and
+# Point (outline.pxi).
 
 cdef enum:
     SIDE = 35           # of the normalised bitmap

@@ -1,4 +1,6 @@
 # Algorithm 2 of Neumann and Matas: triplets merged into lines by their bottom lines.
+#
+# Depends on Buffer (buffer.pxi), check_pairs (neighbours.pxi) and Spot (bands.pxi).
 
 from libc.stdlib cimport qsort
 

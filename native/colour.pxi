@@ -1,4 +1,6 @@
 # A quick probe for print that differs from its ground in colour but not in brightness.
+#
+# Depends on Source, as_source and projected (resample.pxi).
 
 cdef enum:
     RECENT_EDGES = 8

@@ -1,4 +1,6 @@
 # How one small grey frame maps onto another, and what that mapping leaves unexplained.
+#
+# Depends on Source, as_source and interpolated (resample.pxi).
 
 cdef struct Warp:       # x' = xx x + xy y + x0 and y' = yx x + yy y + y0, from pixel corners
     float xx, xy, x0, yx, yy, y0

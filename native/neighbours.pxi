@@ -1,4 +1,6 @@
 # Finding what lies near what, and the greedy choices made among neighbours.
+#
+# Depends on Buffer (buffer.pxi).
 
 
 cdef inline float clamped(float position, int size) noexcept nogil:

@@ -1,4 +1,6 @@
 # Stage-2 features (Neumann and Matas, 3.1.3), all from one walk round a region's outer boundary.
+#
+# Depends on Buffer (buffer.pxi) and Region (regions.pxi).
 
 cdef struct Point:
     int32_t x

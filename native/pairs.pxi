@@ -1,12 +1,17 @@
 # Letters side by side: Algorithm 1 of Neumann and Matas, and the features of its two constraints.
+#
+# Depends on check_pairs and points_in_boxes (neighbours.pxi), Region (regions.pxi), REGION_FEATURES
+# (selection.pxi) and OUTLINE_FEATURES (outline.pxi).
 
 from libc.math cimport atan
 
 cdef enum:
     NEIGHBOURS = 5      # the paper's K
-    STROKE = 5          # columns of a letter's REGION_FEATURES and OUTLINE_FEATURES
-    SHARPNESS = 14
-    INK = 16
+
+cdef tuple LETTER_FEATURES = REGION_FEATURES + OUTLINE_FEATURES
+cdef Py_ssize_t STROKE = LETTER_FEATURES.index("stroke")
+cdef Py_ssize_t SHARPNESS = LETTER_FEATURES.index("sharpness")
+cdef Py_ssize_t INK = LETTER_FEATURES.index("ink")
 
 cdef float MAX_GAP = 2.2  # in heights of the left letter
 
@@ -102,7 +107,8 @@ cdef Py_ssize_t keep_nearest(
 
 def letter_pairs(const Region[::1] regions, const float[:, ::1] features, const float[::1] scores):
     """Each letter, in rising order, with its neighbours to the right, and their PAIR_FEATURES."""
-    if not regions.shape[0] == features.shape[0] == scores.shape[0] or features.shape[1] <= INK:
+    described = regions.shape[0] == features.shape[0] == scores.shape[0]
+    if not described or features.shape[1] < len(LETTER_FEATURES):
         raise ValueError("each region needs its features and a score")
     found = regions_near(regions, True)
     cdef int64_t[::1] left = found[0], right = found[1]

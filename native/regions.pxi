@@ -2,6 +2,8 @@
 #
 # A cut c splits the image into dark pixels (below c) and light ones. Along a row the two
 # alternate, so one labelling pass serves both polarities, and it costs by edges, not pixels.
+#
+# Depends on at_most, count_bits and lowest_bit (bits.h), and Buffer (buffer.pxi).
 
 cdef struct Region:
     int32_t parent      # the smallest larger region that holds it, always at a later index, or -1

@@ -1,4 +1,6 @@
 # Walks along the inclusion relation: stage-1 features, and local maxima (Neumann and Matas, 3.1.3).
+#
+# Depends on Region (regions.pxi).
 
 cdef double SAME_THING = 1.5  # nested boxes within this ratio of areas show the same object
 

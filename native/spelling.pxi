@@ -1,4 +1,6 @@
 # Levenshtein distances from one word to a list of words.
+#
+# Depends on count_bits (bits.h).
 
 
 cdef int edit_distance(

@@ -1,4 +1,6 @@
 # A grey image on a turned grid, for the views that look for steep text.
+#
+# Depends on nothing in the other files.
 
 cdef enum:
     FIXED = 16          # bits after the point of a place in the image
