@@ -7,6 +7,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 from edgeread import Reader
 from export import demo
 
+collect_ignore = ["test_dev_floors.py"]  # it needs public photos, and runs only when named
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():

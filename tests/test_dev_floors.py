@@ -1,0 +1,36 @@
+"""Floors on real photos, about a point under the figures in docs/results.md.
+
+The photos aren't in the repository, so these tests run only when named:
+
+    EDGEREAD_DEV=FOLDER pytest tests/test_dev_floors.py
+"""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from edgeread import Reader
+from export.measure.evaluate import evaluate
+
+DEV = Path(os.environ["EDGEREAD_DEV"])
+
+
+@pytest.mark.parametrize(
+    ("preset", "photos", "figure", "floor"),
+    [
+        ("default", "icdar2013", "f", 79.7),
+        ("default", "svt", "r", 62.0),
+        ("default", "icdar2015", "f", 58.7),
+        ("thorough", "icdar2013", "f", 84.7),
+        ("thorough", "svt", "r", 71.3),
+        ("thorough", "icdar2015", "f", 68.0),
+    ],
+)
+def test_words_are_read_in_real_photos(preset, photos, figure, floor):
+    assert evaluate(Reader(preset).read, DEV / photos)["word"][figure] >= floor
+
+
+@pytest.mark.parametrize("preset", ["default", "thorough"])
+def test_photos_without_text_are_met_with_silence(preset):
+    assert evaluate(Reader(preset).read, DEV / "no_text")["with_words"] <= 1
