@@ -5,6 +5,7 @@ import resource
 import struct
 import sys
 import zlib
+from collections import Counter
 
 import numpy as np
 import pillow_heif
@@ -204,8 +205,10 @@ def test_no_cap_drops_words_from_a_dense_page(reader):
     assert sum(a.text == b for a, b in zip(reading.words, words.ravel(), strict=True)) > 4950
 
 
-@pytest.mark.parametrize(("factor", "share"), [(3, 0.8), (4, 0.4)])
+@pytest.mark.parametrize(("factor", "share"), [(3, 0.93), (4, 0.52)])
 def test_the_smallest_print_of_a_reduced_page_is_read(reader, factor, share):
     lines = ["every single word must come back from this very long page"] * 12
     reading = reader.read(page(lines, (800, 520), 24, mode="L").reduce(factor))
-    assert sum(word.text in lines[0].split() for word in reading.words) > share * 11 * 12
+    printed = Counter(" ".join(lines).split())
+    right = printed & Counter(word.text for word in reading.words)
+    assert right.total() > share * printed.total()
