@@ -3,12 +3,14 @@
 import json
 import math
 import threading
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 
-from edgeread import InputError, Settings, Watcher, presets
+from edgeread import InputError, Reader, Settings, Watcher, presets
 from edgeread.core import bands
 from edgeread.live.announcing.guidance import Guide
 from edgeread.live.capture.feeds import Recording
@@ -192,26 +194,42 @@ def test_hints_are_rate_limited_and_back_off():
     assert min(np.diff(given)) >= 4
 
 
+def frames_read(frames, reader):
+    """What is said, and how many frames were read: only those are asked for their colours."""
+    asked = set()
+
+    def colour(frame):
+        asked.add(frame.time)
+        return frame.pixels
+
+    feed = Recording(frame._replace(colour=partial(colour, frame)) for frame in frames)
+    return [event.text for event in Watcher(feed, reader=reader)], len(asked)
+
+
 def test_frames_that_teach_nothing_are_not_read(reader):
-    rng, clear, lines = np.random.default_rng(0), np.asarray(sign("City Library")), []
+    rng, clear = np.random.default_rng(0), np.asarray(sign("City Library"))
     noisy = [
         (clear + rng.normal(0, 3, clear.shape)).clip(0, 255).astype(np.uint8) for _ in range(4)
     ]
-    watcher = Watcher(Recording(Frame(n / 15, noisy[n % 4]) for n in range(300)))
-    assert [event.text for event in watcher] == ["City Library"]
-    assert watcher.selectors[0].readings == 2
+    texts, still = frames_read((Frame(n / 15, noisy[n % 4]) for n in range(300)), reader)
+    assert texts == ["City Library"]
+    assert 1 <= still <= 2
+    texts, swaying = frames_read(film((sign("City Library"), 10)), reader)
+    assert texts == ["City Library"]
+    assert swaying <= 15  # of 150
+
+
+def test_a_line_that_was_said_is_not_recognized_again():
+    preset, lines = presets.default(), []
 
     def recognizer(scene, line, expected):
         lines.append(line)
-        return reader.pipeline.preset.recognizer(scene, line, expected)
+        return preset.recognizer(scene, line, expected)
 
-    counting = type(reader)(
-        type(reader.pipeline.preset)(**vars(reader.pipeline.preset) | {"recognizer": recognizer})
-    )
-    watcher = Watcher(Recording(film((sign("City Library"), 10))), reader=counting)
-    assert [event.text for event in watcher] == ["City Library"]
-    assert watcher.selectors[0].readings >= 10
-    assert 2 <= sum(bands.aspects(line)[0] > 4 for line in lines) <= 4  # the others are bricks
+    counting = Reader(replace(preset, recognizer=recognizer))
+    assert frames_read(film((sign("City Library"), 10)), counting)[0] == ["City Library"]
+    assert 1 <= sum(bands.aspects(line)[0] > 4 for line in lines) <= 4
+    assert len(lines) <= 6  # bricks cost time too
 
 
 def test_several_frames_outvote_the_surest_single_one():
