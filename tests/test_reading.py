@@ -116,12 +116,14 @@ def test_the_prior_keeps_an_accent_that_the_network_prefers(word, english):
     assert [s.text for s in decoder(probabilities, Expectation(prior_for("en")))] == [word]
 
 
-@pytest.mark.parametrize("text", ["-5.1 °C", "-17.3 °C", "-7.7", "11.1 ml", "1.11"])
-@pytest.mark.parametrize("squeeze", [0.6, 0.8])
-def test_a_crowded_number_keeps_its_sign_and_point_or_is_flagged(reader, text, squeeze):
-    image = page(text, height=48)
-    number = reader.read(image.resize((round(squeeze * image.width), image.height))).words[0]
-    assert number.text == text.split()[0] or number.doubtful
+def test_a_crowded_number_keeps_its_sign_and_point_and_not_all_are_flagged(reader):
+    texts, flagged = ["-5.1 °C", "-17.3 °C", "-7.7", "11.1 ml", "1.11"], 0
+    for text, squeeze in itertools.product(texts, [0.6, 0.8]):
+        image = page(text, height=48)
+        number = reader.read(image.resize((round(squeeze * image.width), image.height))).words[0]
+        assert number.text == text.split()[0] or number.doubtful
+        flagged += number.doubtful
+    assert flagged <= len(texts)  # half of them
 
 
 def test_digits_alone_are_taken_as_upright(reader):
@@ -138,14 +140,12 @@ def test_numbers_and_accents_are_exact(reader, text):
 
 
 def test_a_number_that_is_hard_to_see_is_right_flagged_or_unsaid(reader):
-    flagged = 0
-    for blur in np.arange(2, 5, 0.25).tolist():
+    for blur in np.arange(0, 5, 0.25).tolist():
         words = reader.read(
             page("Take 3680 daily", height=30).filter(ImageFilter.GaussianBlur(blur))
         ).words
-        flagged += any(word.doubtful for word in words)
-        assert all(w.doubtful or w.text == "3680" for w in words if any(map(str.isdigit, w.text)))
-    assert flagged
+        unflagged = [w.text for w in words if any(map(str.isdigit, w.text)) and not w.doubtful]
+        assert unflagged == ["3680"] if blur <= 2 else unflagged in ([], ["3680"])
 
 
 def test_red_on_green_of_equal_brightness(reader):
