@@ -1,4 +1,5 @@
-# The geometry of text lines. edgeread/bands.py describes a band.
+# The geometry of text lines. edgeread/core/bands.py describes a band.
+# Depends on buffer.pxi, and on neighbours.pxi for `clamped` and `check_pairs`.
 
 cdef struct Band:
     float x0            # the ends of its middle, in reading order
@@ -9,15 +10,16 @@ cdef struct Band:
     float height1
     float bend          # how far its middle bows towards the foot of the text, in pixels
     float score
-    float channel
+    int32_t channel     # the projection of colour in which it was found
 
 cdef struct Spot:       # x and y; or shares of a band's length and height
     float x
     float y
 
 cdef struct Moments:    # sums over a group of pieces; u runs along the group and v down it
-    double count, x, y, dx, dy, height, score, channel
+    double count, x, y, dx, dy, height, score
     double uu, uv, us, ss, bb, bv, first, last, slope
+    int32_t channel
 
 
 cdef const Band *as_bands(const float[:, ::1] rows) except? NULL:

@@ -1,4 +1,5 @@
 # CTC beam search under a language prior, and the probability of a given text.
+# Depends on buffer.pxi, and on neighbours.pxi for `check_pairs`.
 
 cdef enum:
     BEAM = 8

@@ -1,4 +1,5 @@
 # Scaling and cutting, each fused with the projection of colour onto one channel.
+# Depends on buffer.pxi, bands.pxi, and neighbours.pxi for `clamped`.
 
 cdef enum:
     MAX_TAPS = 4

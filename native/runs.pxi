@@ -1,4 +1,5 @@
 # The verifier's column outputs, as runs of text.
+# Depends on bands.pxi.
 
 cdef float MISFIT = 0.3  # a run whose size and place are further off than this was badly seen
 

@@ -19,9 +19,10 @@ import pytest
 from gpiozero.pins.mock import MockFactory
 from paho.mqtt import client as mqtt
 
-from edgeread import DeviceError, Event, Settings, SettingsError
+from edgeread import DeviceError, Settings, SettingsError
 from edgeread.live.adapters import controls
 from edgeread.live.adapters.mqtt import Publisher
+from edgeread.live.events import TextEvent
 from edgeread.settings import Buttons, MqttSettings
 from export.measure.services import broker, free_port, wait_until
 from scenes import EDGEREAD, LIBRARY, ROOT, edgeread, needs, write_video
@@ -217,7 +218,19 @@ def test_mqtt_waits_for_a_broker_and_returns_after_a_restart(tmp_path):
         for text in ("a/#+", "second"):
             with broker(tmp_path, port), listener(port) as inbox:
                 until(inbox, "edgeread/hall/availability", "online")
-                publisher.publish(Event("text", 0, {"text": text, "region": "meter"}))
+                publisher.publish(
+                    TextEvent(
+                        0,
+                        id=1,
+                        box=(),
+                        text=text,
+                        confidence=1,
+                        doubtful=(),
+                        sentence=text,
+                        spoken=text,
+                        region="meter",
+                    )
+                )
                 assert (
                     json.loads(
                         until(inbox, "edgeread/hall/text/meter")["edgeread/hall/text/meter"]

@@ -11,7 +11,6 @@ import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 
 from edgeread import InputError, Reader, Settings, Watcher, presets
-from edgeread.core import bands
 from edgeread.live.announcing.guidance import Guide
 from edgeread.live.capture.feeds import Recording
 from edgeread.live.capture.video import Frame
@@ -228,7 +227,7 @@ def test_a_line_that_was_said_is_not_recognized_again():
 
     counting = Reader(replace(preset, recognizer=recognizer))
     assert frames_read(film((sign("City Library"), 10)), counting)[0] == ["City Library"]
-    assert 1 <= sum(bands.aspects(line)[0] > 4 for line in lines) <= 4
+    assert 1 <= sum(line.aspect[0] > 4 for line in lines) <= 4
     assert len(lines) <= 6  # bricks cost time too
 
 

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from edgeread import _native
-from edgeread.core import bands
+from edgeread.core.bands import Bands
 from edgeread.detection.grouping import neighbours
 from edgeread.detection.letters import Letters, boxes_of, distinct
 from edgeread.language.lexicon import Lexicon, distance
@@ -76,14 +76,12 @@ def test_a_strip_shows_the_points_of_its_band(rng):
     ys, xs = np.indices((120, 120)) + 0.5
     scene, angle = Scene((xs + ys).round().astype(np.uint8)), rng.uniform(0, 2 * math.pi)
     reach, size = 35 * np.array([math.cos(angle), math.sin(angle)]), rng.choice([6, 40])
-    band = np.array([[*(60 - reach), *(60 + reach), size, size * 1.2, 3, 1, 0]], np.float32)
+    band = Bands.of(60 - reach, 60 + reach, (size, size * 1.2), bend=3)
     strip = scene.cut(band, 8, np.array([48]), standard=False)[0]
     down, along = (np.indices(strip.shape).reshape(2, -1) + 0.5) / [[8], [48]]
-    where = bands.points(band.repeat(strip.size, 0), along, down)
+    where = band.repeat(strip.size).points(along, down)
     assert np.abs(strip.ravel() - where.sum(1)).max() < 1.1
-    np.testing.assert_allclose(
-        bands.locate(band.repeat(strip.size, 0), where), [along, down], atol=1e-3
-    )
+    np.testing.assert_allclose(band.repeat(strip.size).locate(where), [along, down], atol=1e-3)
     standard = scene.cut(band, 8, np.array([48]))[0]
     np.testing.assert_allclose(
         standard, (strip - strip.mean()) / np.sqrt(strip.var() + 9), atol=1e-2
@@ -100,11 +98,10 @@ def test_a_turned_plane_maps_back_to_the_scene(angle):
 
 
 def test_fitting_recovers_a_band_from_its_pieces(rng):
-    band = np.array([[10, 50, 400, rng.uniform(0, 150), 20, 20, 0, 0.5, 1]], np.float32)
-    pieces = rng.permutation(bands.diced(band, 30))
-    np.testing.assert_allclose(
-        _native.fit_bands(pieces, np.zeros(30, np.int64), 0.25), band, atol=0.1
-    )
+    band = Bands.of((10, 50), (400, rng.uniform(0, 150)), 20, score=0.5, channel=1)
+    fitted = band.diced(30)[rng.permutation(30)].fitted(np.zeros(30, np.int64), 0.25)
+    np.testing.assert_allclose(fitted.corners, band.corners, atol=0.1)
+    assert (fitted.score[0], fitted.channel[0]) == (0.5, 1)
 
 
 def test_points_in_boxes(rng):

@@ -13,7 +13,7 @@ from edgeread import Lexicon, Reader, Reading, SettingsError, Word, presets
 from edgeread.language.prior import prior_for
 from edgeread.layout.blocks import arrange
 from edgeread.recognition.ctc import Decoder
-from edgeread.recognition.interface import Expectation, Token
+from edgeread.recognition.interface import Expectation
 from export import demo
 from scenes import LIBRARY, centres, page, system_font
 
@@ -100,7 +100,7 @@ def test_a_heading_over_skewed_columns_does_not_carry_one_of_them_off(angle):
         for column, drop in enumerate(drops)
         for row in range(4)
     ]
-    blocks = arrange(words, range(len(words)))
+    blocks = arrange([[w] for w in words])
     assert [w.text for block in blocks for w in block.words] == [w.text for w in words]
 
 
@@ -250,10 +250,9 @@ def test_options_for_one_call_do_not_stick(reader, photo):
 )
 def test_a_lexicon_mends_near_misses_but_no_number_and_no_tie(read, confidence, loose, strict):
     for mode, expected in ((False, loose), (True, strict)):
-        token = Lexicon(["Pharmacy", "12346", "room1", "east", "west"], mode).accept(
-            Token(read, confidence, (0, 0, 1, 1))
-        )
-        assert (token and token.text) == expected
+        lexicon = Lexicon(["Pharmacy", "12346", "room1", "east", "west"], mode)
+        entry = lexicon.accept(read, confidence)
+        assert (entry and entry[0]) == expected
 
 
 def test_a_lexicon_file_as_people_save_it(tmp_path):

@@ -1,61 +1,78 @@
-"""The one pipeline: pixels to letters, lines, tokens, words and blocks."""
+"""The one pipeline: detect candidates, merge them into lines, recognize those, arrange them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
-from edgeread import _native
-from edgeread.core import bands
-from edgeread.core.arrays import Floats, Mask
+from edgeread.core.arrays import Mask
+from edgeread.core.bands import Bands
 from edgeread.core.threads import ONE_THREAD, ThreadPool
 from edgeread.detection.letters import Letters
+from edgeread.detection.merging import novel
+from edgeread.detection.sources import RegionSearch, Source, search_regions
 from edgeread.language.lexicon import Lexicon
 from edgeread.layout.blocks import arrange, direction
-from edgeread.recognition import selection
+from edgeread.recognition import orientation, selection
 from edgeread.recognition.interface import Expectation, Recognizer, Transcript
-from edgeread.results import Reading
+from edgeread.results import Reading, Word
 from edgeread.scene import Plane, Scene, View
 
+SIDEWAYS = 65  # degrees: in a view that is turned further, text may run either way
 
-class Sighting(NamedTuple):
-    """What one view showed."""
 
-    plane: Plane
-    letters: Letters
-    candidates: Floats
+@dataclass
+class Trace:
+    """What each step made of a scene, kept for pictures of the stages."""
+
+    searches: list[RegionSearch] = field(default_factory=list)
+    candidates: list[Bands] = field(default_factory=list)
+    lines: list[Bands] = field(default_factory=list)
+    transcripts: list[Transcript] = field(default_factory=list)
 
 
 class Findings(NamedTuple):
+    """The lines of a scene and their words, before they are put in order."""
+
     words: selection.Words
-    lines: Floats  # those that were read; a word's line number is its row here
+    lines: Bands  # those that were read; a word's line number is its place here
+    skipped: Bands  # those that the caller knew already
     views: list[View]
     unknown_script: bool
 
+    def parts(self, scene_size: tuple[int, int], size: tuple[int, int]) -> list[list[Word]]:
+        """What was read on each line, in the pixels of an input that the scene shows."""
+        parts: list[list[Word]] = [[] for _ in range(len(self.lines))]
+        words = self.words.results(scene_size, size)
+        for line, word in zip(self.words.lines.tolist(), words, strict=True):
+            parts[line].append(word)
+        return parts
 
-Scout = Callable[[Scene, Sighting, Findings], Sequence[View]]
+
+class Progress(NamedTuple):
+    """What a view selector can go by."""
+
+    scene: Scene
+    first: RegionSearch
+    findings: Findings
+    recognizer: Recognizer
+
+
+ViewSelector = Callable[[Progress], Sequence[View]]
 
 
 @dataclass(frozen=True)
 class Preset:
     """The stages of a method. Any of them can be swapped with `dataclasses.replace`."""
 
-    views: Sequence[View]
+    views: Sequence[View]  # in which Extremal Regions are searched
     letters: Callable[[Plane], Letters]
-    grouping: Callable[[Letters], Floats]
-    verifier: Callable[[Scene, Floats], Floats]
+    grouping: Callable[[Letters], Bands]
+    verifier: Callable[[Scene, Bands], Bands]
     recognizer: Recognizer
-    scouts: Sequence[Scout] = ()  # each may ask for more views, having seen what the first gave
+    sources: Sequence[Source] = ()  # of candidate lines, beside the region search
+    selectors: Sequence[ViewSelector] = ()  # each may ask for more views
     variety: Sequence[View] = ()  # extra views that the readings of a video take in turn
-
-
-def _novel(lines: Floats, read: Floats) -> Floats:
-    """Without the lines that lie within one that was read already."""
-    both = np.concatenate([bands.padded(read, 0.5, 0), lines])
-    old, new = bands.near(both[: len(read)], bands.centres(lines), 0.5)
-    within = _native.along_same_line(both, old, new + len(read), 0.6, 1.6, 0.35, 0, True)
-    return np.delete(lines, new[within], 0)
 
 
 @dataclass(frozen=True)
@@ -69,75 +86,115 @@ class Pipeline:
         """The same, but reading only these characters; None allows all."""
         return replace(self, expected=self.expected._replace(characters=characters))
 
-    def sight(self, scene: Scene, view: View) -> Sighting:
-        plane = scene.plane(view)
-        letters = self.preset.letters(plane)
-        return Sighting(plane, letters, plane.to_scene(self.preset.grouping(letters)))
+    def _search(self, scene: Scene, view: View) -> RegionSearch:
+        return search_regions(scene, view, self.preset.letters, self.preset.grouping)
 
-    def transcribe(self, scene: Scene, lines: Floats) -> list[Transcript]:
-        recognizer = self.preset.recognizer
-        order = (-bands.aspects(lines)).argsort()  # threads finish together
+    def _candidates(self, scene: Scene, view: View) -> Bands:
+        return self._search(scene, view).candidates
+
+    def detect(self, scene: Scene, views: Sequence[View], trace: Trace | None = None) -> Bands:
+        """Candidate lines. Only a trace keeps the planes, which are many on a large page."""
+        if trace is None:
+            return Bands.joined(scene.pool.map(partial(self._candidates, scene), views))
+        searches = scene.pool.map(partial(self._search, scene), views)
+        trace.searches += searches
+        return Bands.joined([search.candidates for search in searches])
+
+    def merge(self, scene: Scene, candidates: Bands) -> Bands:
+        """The lines that the candidates are pieces of, without the false ones."""
+        return self.preset.verifier(scene, candidates)
+
+    def _transcribe(self, scene: Scene, lines: Bands) -> list[Transcript]:
+        order = (-lines.aspect).argsort()  # longest first, so that threads finish together
         read = scene.pool.map(
-            lambda n: recognizer(scene, lines[[n]], self.expected), order.tolist()
+            lambda n: self.preset.recognizer(scene, lines[n], self.expected), order.tolist()
         )
         return [read[n] for n in order.argsort()]
 
-    def _right_way_up(
-        self, scene: Scene, lines: Floats, sideways: bool
-    ) -> tuple[Floats, list[Transcript]]:
-        """All lines are turned together or none is, so the 66 beside a word never becomes 99."""
-        transcripts = self.transcribe(scene, lines)
-        if not sideways and not selection.seem_upside_down(transcripts):
+    def recognize(
+        self, scene: Scene, lines: Bands, sideways: bool = False
+    ) -> tuple[Bands, list[Transcript]]:
+        """The lines the right way up, and their readings.
+
+        All lines are turned together or none is, so the 66 beside a word never becomes 99.
+        """
+        transcripts = self._transcribe(scene, lines)
+        if not sideways and not orientation.seem_upside_down(transcripts):
             return lines, transcripts
-        turned = bands.turned(lines)
-        others = self.transcribe(scene, turned)
-        gain = selection.legibility(others) - selection.legibility(transcripts)
-        if sideways and abs(gain) < 1:  # without letters, nothing says which way up they are
-            return lines, list(map(selection.either_way, transcripts, others))
+        turned = lines.turned()
+        others = self._transcribe(scene, turned)
+        gain = orientation.legibility(others) - orientation.legibility(transcripts)
+        if sideways and abs(gain) < orientation.DECISIVE:
+            return lines, list(map(orientation.either_way, transcripts, others))
         return (turned, others) if gain > 0 else (lines, transcripts)
+
+    def arrange(self, scene: Scene, findings: Findings, width: int, height: int) -> Reading:
+        """The findings in reading order, for an input of the given size."""
+        parts = findings.parts((scene.width, scene.height), (width, height))
+        angle = direction([word for line in parts for word in line])
+        return Reading(width, height, arrange(parts), angle, findings.unknown_script)
 
     def _kept(self, transcript: Transcript) -> Transcript:
         if self.lexicon:
-            accepted = map(self.lexicon.accept, transcript.tokens)
-            transcript = transcript._replace(tokens=[token for token in accepted if token])
+            tokens = [
+                token._replace(text=entry[0], confidence=entry[1])
+                for token in transcript.tokens
+                if (entry := self.lexicon.accept(token.text, token.confidence))
+            ]
+            transcript = transcript._replace(tokens=tokens)
         return transcript._replace(tokens=selection.trusted(transcript))
 
-    def find(self, scene: Scene, known: Callable[[Floats], Mask] | None = None) -> Findings:
-        """The words of a scene. Lines that `known` marks are not read."""
-        lines, views, transcripts = bands.empty(), list(self.preset.views), list[Transcript]()
-        first: list[Sighting] = []
+    def _more_views(self, selector: ViewSelector, progress: Progress) -> list[View]:
+        return [view for view in selector(progress) if view not in progress.findings.views]
 
-        def candidates(view: View) -> Floats:
-            sighting = self.sight(scene, view)
-            if view is views[0]:  # the others would fill the memory on a large page
-                first.append(sighting)
-            return sighting.candidates
+    def find(
+        self,
+        scene: Scene,
+        known: Callable[[Bands], Mask] | None = None,
+        trace: Trace | None = None,
+    ) -> Findings:
+        """Detect, merge and recognize, and again in each view that a selector asks for.
 
-        def search(wanted: Sequence[View]) -> Findings:
-            nonlocal lines
-            new = self.preset.verifier(scene, np.concatenate(scene.pool.map(candidates, wanted)))
-            new = new[~known(new)] if known else new
-            new = (
-                _novel(new, lines[[selection.is_sure(t) for t in transcripts]])
-                if transcripts
-                else new
-            )
-            new, read = self._right_way_up(scene, new, all(abs(view.angle) > 65 for view in wanted))
-            lines = np.concatenate([lines, new])
-            transcripts.extend(read)
-            found = selection.unrivalled(selection.placed(list(map(self._kept, transcripts))))
-            return Findings(found, lines, views, selection.unknown_script(transcripts))
-
-        findings = search(views)
-        for scout in self.preset.scouts:
-            if more := [view for view in scout(scene, first[0], findings) if view not in views]:
-                views += more
-                findings = search(more)
+        Lines that `known` marks are not read.
+        """
+        log, views = trace or Trace(), list(self.preset.views)
+        kept = 1 if self.preset.selectors else 0  # selectors go by the first view's letters
+        found = [self.detect(scene, views[:kept], log), self.detect(scene, views[kept:], trace)]
+        found += [source(scene) for source in self.preset.sources]
+        findings = Findings(selection.NO_WORDS, Bands.empty(), Bands.empty(), [], False)
+        findings = self._extended(scene, findings, views, Bands.joined(found), known, log)
+        for selector in self.preset.selectors if views else ():
+            progress = Progress(scene, log.searches[0], findings, self.preset.recognizer)
+            if more := self._more_views(selector, progress):
+                candidates = self.detect(scene, more, trace)
+                findings = self._extended(scene, findings, more, candidates, known, log)
         return findings
 
-    def read(self, scene: Scene, width: int, height: int) -> Reading:
+    def _extended(
+        self,
+        scene: Scene,
+        findings: Findings,
+        views: list[View],
+        candidates: Bands,
+        known: Callable[[Bands], Mask] | None,
+        log: Trace,
+    ) -> Findings:
+        """The findings with what the candidates of some more views add."""
+        lines, skipped = self.merge(scene, candidates), findings.skipped
+        if known:
+            old = known(lines)
+            lines, skipped = lines[~old], Bands.joined([skipped, lines[old]])
+        if log.transcripts:
+            lines = novel(lines, findings.lines[list(map(selection.is_sure, log.transcripts))])
+        sideways = bool(views) and all(abs(view.angle) > SIDEWAYS for view in views)
+        lines, transcripts = self.recognize(scene, lines, sideways)
+        log.candidates.append(candidates)
+        log.lines.append(lines)
+        log.transcripts += transcripts
+        words = selection.unrivalled(selection.placed(list(map(self._kept, log.transcripts))))
+        foreign = selection.unknown_script(log.transcripts)
+        return Findings(words, Bands.joined(log.lines), skipped, findings.views + views, foreign)
+
+    def read(self, scene: Scene, width: int, height: int, trace: Trace | None = None) -> Reading:
         """Read a scene that shows an input of the given size."""
-        findings = self.find(scene)
-        results = findings.words.results((scene.width, scene.height), (width, height))
-        blocks = arrange(results, findings.words.lines.tolist())
-        return Reading(width, height, blocks, direction(results), findings.unknown_script)
+        return self.arrange(scene, self.find(scene, trace=trace), width, height)

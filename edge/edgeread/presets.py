@@ -31,7 +31,7 @@ def default() -> Preset:
         grouping=Chains(least_single=0.5),
         verifier=Verifier(least_line=0.8),
         recognizer=LineRecognizer(),
-        scouts=[
+        selectors=[
             view_selection.colour,
             view_selection.Detail(),
             view_selection.Turn(),
@@ -50,7 +50,7 @@ def thorough() -> Preset:
         grouping=Chains(least_single=0.3),
         verifier=Verifier(least_line=0.7),
         recognizer=LineRecognizer(second_cuts=((0.08, 17), (0.2, 13)), sure=0.9, recut_height=15),
-        scouts=[
+        selectors=[
             view_selection.Always(others),
             view_selection.colour,
             view_selection.Detail(),

@@ -13,7 +13,7 @@ from edgeread.errors import InputError, SettingsError, TooLargeError
 from edgeread.inputs import images
 from edgeread.language.lexicon import Lexicon, LexiconLike
 from edgeread.language.prior import prior_for
-from edgeread.pipeline import Pipeline, Preset
+from edgeread.pipeline import Pipeline, Preset, Trace
 from edgeread.recognition.interface import Expectation
 from edgeread.results import Reading
 from edgeread.scene import Scene
@@ -99,9 +99,11 @@ class Reader:
             yield read_page(pipeline, page, source)
 
 
-def read_page(pipeline: Pipeline, page: images.Page, source: str | None) -> Reading:
+def read_page(
+    pipeline: Pipeline, page: images.Page, source: str | None, trace: Trace | None = None
+) -> Reading:
     try:
-        reading = pipeline.read(Scene(page.pixels, pipeline.pool), page.width, page.height)
+        reading = pipeline.read(Scene(page.pixels, pipeline.pool), page.width, page.height, trace)
     except MemoryError:
         raise TooLargeError(
             f"{source or 'the image'}: too large for the memory available"

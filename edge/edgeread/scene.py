@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from edgeread import _native
-from edgeread.core import bands
 from edgeread.core.arrays import Bytes, Floats, Indices
+from edgeread.core.bands import Bands
 from edgeread.core.threads import ONE_THREAD, ThreadPool
 
 WORKING_PIXELS = 560 * 320  # the overview has at most this many, whatever its shape
@@ -25,6 +25,10 @@ PROJECTIONS = {
 }
 _PROJECTIONS = list(PROJECTIONS.values())
 CHANNELS = (*PROJECTIONS, "gradient", "hue", "saturation")
+INTENSITY = CHANNELS.index("intensity")
+_OVERVIEW = -1  # as the source of a strip, in place of a channel of the full image
+SHARED_SAMPLES = 400_000  # scaling fewer than this doesn't pay for waking a thread
+ENOUGH_ROWS = 0.9  # of a strip's: print as high as this in the overview is cut from there
 
 
 @dataclass(frozen=True)
@@ -48,13 +52,10 @@ class Plane(NamedTuple):
     axes: Floats  # a row for x and a row for y
     scene: "Scene"
 
-    def to_scene(self, found: Floats) -> Floats:
-        result = found.copy()
-        for end in (bands.START, bands.END):
-            result[:, end] = self.origin + found[:, end] @ self.axes
-        result[:, 4 : bands.BEND + 1] *= np.hypot(*self.axes[1])
+    def to_scene(self, found: Bands) -> Bands:
+        result = found.mapped(self.origin, self.axes, np.hypot(*self.axes[1]))
         channel = CHANNELS.index(self.view.channel)
-        result[:, bands.CHANNEL] = channel if channel < len(PROJECTIONS) else 0
+        result.channel[:] = channel if channel < len(PROJECTIONS) else INTENSITY
         return result
 
 
@@ -62,7 +63,7 @@ def scaled(
     image: Bytes, channel: str, height: int, width: int, pool: ThreadPool = ONE_THREAD
 ) -> Bytes:
     """A linear channel of an image with a colour axis, at another size."""
-    out, parts = np.empty((height, width), np.uint8), pool.parts(image.size / 400_000)
+    out, parts = np.empty((height, width), np.uint8), pool.parts(image.size / SHARED_SAMPLES)
     pool.map(lambda n: _native.scale(image, PROJECTIONS[channel], out, n, parts), range(parts))
     return out
 
@@ -101,7 +102,7 @@ class Scene:
         self.scale = min(1.0, math.sqrt(WORKING_PIXELS / (self.height * self.width)))
         self.overview = self._scaled("intensity", View())
         across, down = self.overview.shape[1] / self.width, len(self.overview) / self.height
-        self._to_overview = np.array([across, down] * 2 + [self.scale] * 3 + [1, 1], np.float32)
+        self._to_overview = across, down, self.scale
 
     def _scaled(self, channel: str, view: View) -> Bytes:
         left, top, right, bottom = view.window or (0, 0, self.width, self.height)
@@ -153,7 +154,7 @@ class Scene:
         return Plane(view, turned, corner + origin * stretch, axes * stretch, self)
 
     def cut(
-        self, lines: Floats, rows: int, widths: Indices, gap: int = 0, standard: bool = True
+        self, lines: Bands, rows: int, widths: Indices, gap: int = 0, standard: bool = True
     ) -> tuple[Floats, Indices]:
         """The bands as strips side by side, `gap` columns apart, and the first column of each.
 
@@ -163,14 +164,15 @@ class Scene:
         ends = (widths + gap).cumsum()
         firsts = ends - widths - gap
         out = np.zeros((rows, ends[-1] if len(ends) else 0), np.float32)
-        large = lines[:, 4] >= 0.9 * rows / self.scale
-        sources = lines[:, bands.CHANNEL] - (large & (lines[:, bands.CHANNEL] == 0))
+        large = lines.start_height >= ENOUGH_ROWS * rows / self.scale
+        sources = np.where(large & (lines.channel == INTENSITY), _OVERVIEW, lines.channel)
         distinct = set(sources.tolist())
         for source in distinct:
             chosen = sources == source if len(distinct) > 1 else slice(None)
             image, geometry = self.pixels, lines[chosen]
-            if source < 0:
-                image, geometry = self.overview[:, :, None], geometry * self._to_overview
-            projection = _PROJECTIONS[max(int(source), 0)]
-            _native.cut(image, projection, geometry, firsts[chosen], widths[chosen], out, standard)
+            if source == _OVERVIEW:
+                image, geometry = self.overview[:, :, None], geometry.scaled(*self._to_overview)
+            projection = _PROJECTIONS[max(source, INTENSITY)]
+            places = firsts[chosen], widths[chosen]
+            _native.cut(image, projection, geometry.rows, *places, out, standard=standard)
         return out, firsts

@@ -2,20 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from edgeread import _native
-from edgeread.core import bands
 from edgeread.core.arrays import Bytes, Floats
+from edgeread.core.bands import Bands
 from edgeread.detection.grouping import Chains
 from edgeread.detection.letters import Cascade, Letters
+from edgeread.detection.sources import RegionSearch
 from edgeread.detection.verifier import Verifier
 from edgeread.language.prior import prior_for
-from edgeread.pipeline import Findings, Sighting
-from edgeread.recognition.interface import Expectation, Transcript
-from edgeread.recognition.line_recognizer import LineRecognizer, merit
+from edgeread.pipeline import Findings, Progress
+from edgeread.recognition.interface import Expectation, Recognizer, Transcript
+from edgeread.recognition.line_recognizer import merit
 from edgeread.recognition.selection import ALIGNED
 from edgeread.scene import FULL, PROJECTIONS, Scene, View
 
@@ -36,17 +37,20 @@ class Always:
 
     views: Sequence[View]
 
-    def __call__(self, scene: Scene, first: Sighting, findings: Findings) -> list[View]:
-        return [view for view in self.views if scene.coloured or view.channel == "intensity"]
+    def __call__(self, progress: Progress) -> list[View]:
+        return [
+            view for view in self.views if progress.scene.coloured or view.channel == "intensity"
+        ]
 
 
-def coarser(scene: Scene, first: Sighting, findings: Findings) -> list[View]:
+def coarser(progress: Progress) -> list[View]:
     """The coarse level, where nothing was read."""
-    return [] if findings.words.texts else [COARSE]
+    return [] if progress.findings.words.texts else [COARSE]
 
 
-def colour(scene: Scene, first: Sighting, findings: Findings) -> list[View]:
+def colour(progress: Progress) -> list[View]:
     """A colour channel, where there are strokes of colour without contrast."""
+    scene, first = progress.scene, progress.first
     step = max(round(2 / scene.scale), 2)
     for channel in ("red-green", "blue-yellow") if scene.coloured else ():
         if (
@@ -83,9 +87,8 @@ class Detail:
     letters: Cascade = Cascade()
     grouping: Chains = Chains()
     verifier: Verifier = Verifier(least_line=0.9)
-    recognizer: LineRecognizer = field(default_factory=lambda: LineRecognizer(second_cuts=()))
 
-    def _probe(self, scene: Scene) -> Floats:
+    def _probe(self, scene: Scene, recognizer: Recognizer) -> Floats:
         """The heights of the longest lines in a few tiles, if they read as text."""
         if scene.scale > LARGE or min(scene.height // TILE[0], scene.width // TILE[1]) < 1:
             return np.empty(0)
@@ -95,17 +98,17 @@ class Detail:
         lines = self.verifier.lines(
             sample, self.grouping(self.letters(sample.plane(View(step=16))))
         )
-        lines = lines[(-bands.aspects(lines)).argsort()[:3]]
-        read = (
-            self.recognizer(sample, line[None], Expectation(prior_for("none"))) for line in lines
-        )
-        return bands.heights(lines)[list(map(_is_print, read))]
+        lines = lines[(-lines.aspect).argsort()[:3]]
+        expected = Expectation(prior_for("none"), once=True)
+        read = (recognizer(sample, line, expected) for line in lines)
+        return lines.height[list(map(_is_print, read))]
 
-    def __call__(self, scene: Scene, first: Sighting, findings: Findings) -> list[View]:
+    def __call__(self, progress: Progress) -> list[View]:
+        scene, first, findings, recognizer = progress
         words, limit = findings.words.bands, SMALL / scene.scale
-        small = words[(words[:, 4] < limit) & (words[:, bands.SCORE] > 0.9), 4]
+        small = words.start_height[(words.start_height < limit) & (words.score > 0.9)]
         if len(small) < SMALL_WORDS:
-            small = self._probe(scene)
+            small = self._probe(scene, recognizer)
             small = small[small < limit]
         if not len(small) or scene.scale > FULL:
             return []
@@ -113,19 +116,17 @@ class Detail:
         return scene.tiles(replace(first.plane.view, zoom=zoom))
 
 
-def _unread(first: Sighting, findings: Findings) -> Letters:
+def _unread(first: RegionSearch, findings: Findings) -> Letters:
     plane, words = first.plane, findings.words
-    sure = words.bands[
-        (words.bands[:, bands.SCORE] > 0.7) & (np.array(list(map(len, words.texts))) > 2)
-    ]
+    sure = words.bands[(words.bands.score > 0.7) & (np.array(list(map(len, words.texts))) > 2)]
     centres = plane.origin + first.letters.centres @ plane.axes
-    word, letter = bands.near(sure, centres, 0.5)
+    word, letter = sure.near(centres, reach=0.5)
     unread = first.letters.scores > 0.15
-    unread[letter[(np.abs(bands.locate(sure[word], centres[letter]) - 0.5) < 0.6).all(0)]] = False
+    unread[letter[(np.abs(sure[word].locate(centres[letter]) - 0.5) < 0.6).all(0)]] = False
     return first.letters.take(unread)
 
 
-def slanted_pairs(letters: Letters) -> Floats:
+def slanted_pairs(letters: Letters) -> Bands:
     """A band through each letter and its nearest like neighbour, if steep. Best first."""
     centres, size = letters.centres, letters.sizes.max(1)
     ink, contrast = letters.feature("ink"), letters.feature("sharpness")
@@ -144,24 +145,23 @@ def slanted_pairs(letters: Letters) -> Floats:
     nearest = order[np.unique(a[order], return_index=True)[1]]
     nearest = nearest[np.abs(steps[nearest, 1]) > STEEP * distance[nearest]]
     a, b, steps = a[nearest], b[nearest], steps[nearest] * np.where(steps[nearest, :1] < 0, -1, 1)
-    pairs, middles = np.zeros((len(a), bands.COLUMNS), np.float32), (centres[a] + centres[b]) / 2
-    pairs[:, bands.START], pairs[:, bands.END] = middles - steps, middles + steps
-    pairs[:, bands.HEIGHTS] = np.maximum(size[a], size[b])[:, None]
-    pairs[:, bands.SCORE] = letters.scores[a] * letters.scores[b]
-    return pairs[(-pairs[:, bands.SCORE]).argsort(kind="stable")]
+    middles, heights = (centres[a] + centres[b]) / 2, np.maximum(size[a], size[b])[:, None]
+    scores = letters.scores[a] * letters.scores[b]
+    pairs = Bands.of(middles - steps, middles + steps, heights, score=scores)
+    return pairs[(-pairs.score).argsort(kind="stable")]
 
 
 def _letters_read(findings: Findings) -> tuple[float, float]:
     """The letters expected to be right in level words, and in steep. Short words prove nothing."""
     words = findings.words
-    read = words.bands[:, bands.SCORE] * [len(text) * (len(text) > 2) for text in words.texts]
-    across, down = np.abs(bands.directions(words.bands)).T
+    read = words.bands.score * [len(text) * (len(text) > 2) for text in words.texts]
+    across, down = np.abs(words.bands.direction).T
     return float(read[across > ALIGNED].sum()), float(read[down > STEEP].sum())
 
 
-def _window_round(scene: Scene, lines: Floats) -> tuple[int, int, int, int] | None:
+def _window_round(scene: Scene, lines: Bands) -> tuple[int, int, int, int] | None:
     """Room for the lines to go on and to have neighbours. None if that is most of the scene."""
-    corners, size = bands.corners(bands.padded(lines, *ROOM)), (scene.width, scene.height)
+    corners, size = lines.padded(*ROOM).corners, (scene.width, scene.height)
     left, top = map(int, corners.min((0, 1)).clip(0, size))
     right, bottom = map(int, corners.max((0, 1)).clip(0, size))
     share = (right - left) * (bottom - top) / math.prod(size)
@@ -176,17 +176,18 @@ class Turn:
     tries: int = 8
     against_level: float = 1.2  # steep letters needed for each one read in a level word
 
-    def __call__(self, scene: Scene, first: Sighting, findings: Findings) -> list[View]:
+    def __call__(self, progress: Progress) -> list[View]:
+        scene, first, findings, _ = progress
         (read, _), lines = _letters_read(findings), findings.lines
         if first.letters.scores.sum() > 2 * read:
             pairs = slanted_pairs(_unread(first, findings))
-            pairs = pairs[pairs[:, bands.SCORE] > 0.06]
-            if pairs[:, bands.SCORE].sum() > 0.2 * read and len(pairs):
-                lines = np.concatenate(
+            pairs = pairs[pairs.score > 0.06]
+            if pairs.score.sum() > 0.2 * read and len(pairs):
+                lines = Bands.joined(
                     [lines, self.verifier.lines(scene, first.plane.to_scene(pairs[: self.tries]))]
                 )
-        across, down = bands.directions(lines).T
-        letters = bands.aspects(lines)
+        across, down = lines.direction.T
+        letters = lines.aspect
         weights = letters * (np.abs(down) > STEEP) * (letters > 2)
         if weights.sum() <= self.against_level * read:
             return []
@@ -194,13 +195,14 @@ class Turn:
         angle = round(math.degrees(np.angle(doubled)) / 2)
         angle, steep = 90 if abs(angle) > 84 else angle, lines[weights > 0]
         window = _window_round(scene, steep)
-        large = window and bands.heights(steep).min() * scene.scale > 2.5 * SMALL
+        large = window and steep.height.min() * scene.scale > 2.5 * SMALL
         zoom = 1 if large or angle == 90 else SLANTED_ZOOM
         return [replace(first.plane.view, angle=angle, zoom=zoom, window=window)]
 
 
-def whole_turn(scene: Scene, first: Sighting, findings: Findings) -> list[View]:
+def whole_turn(progress: Progress) -> list[View]:
     """The rest of a turned view, if steep words are most of what was read: the camera is turned."""
+    findings = progress.findings
     windows = [view for view in findings.views if view.angle and view.window]
     if not windows:
         return []

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from edgeread.core import bands
 from edgeread.core.arrays import Floats, Mask
+from edgeread.core.bands import Bands, dot, downward
 from edgeread.scene import WORKING_PIXELS, Scene
 from export.datasets import UNREADABLE, Label, Photo, load_photos
 from export.synth.camera import Backgrounds
@@ -22,21 +22,22 @@ from export.synth.typeset import Typesetter
 
 class Sample(NamedTuple):
     scene: Scene
-    words: Floats  # bands
+    words: Bands
     readable: Mask  # an unreadable word is neither a positive nor a negative
     texts: list[str]
     complete: bool  # whether all text is labelled, so that the rest can serve as negatives
     ink: Floats | None  # the exact mask of a synthetic scene
 
 
-def label_bands(labels: list[Label]) -> Floats:
+def label_bands(labels: list[Label]) -> Bands:
     """Labels as bands that run from left to right."""
     quads = np.array([label.quad for label in labels], np.float32).reshape(-1, 4, 2)
-    result = np.zeros((len(labels), bands.COLUMNS), np.float32)
-    result[:, bands.START], result[:, bands.END] = quads[:, (0, 3)].mean(1), quads[:, 1:3].mean(1)
-    down = bands.downward(bands.directions(result))[:, None]
-    result[:, bands.HEIGHTS] = np.abs(bands.dot(quads[:, (3, 2)] - quads[:, :2], down)).clip(1)
-    return np.where((result[:, 2] < result[:, 0])[:, None], bands.turned(result), result)
+    result = Bands.of(quads[:, (0, 3)].mean(1), quads[:, 1:3].mean(1), 0)
+    down = downward(result.direction)[:, None]
+    result.end_heights[:] = np.abs(dot(quads[:, (3, 2)] - quads[:, :2], down)).clip(1)
+    backwards = result.direction[:, 0] < 0
+    result[backwards] = result[backwards].turned()
+    return result
 
 
 def sample_of(

@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 
-from edgeread.core import bands
 from edgeread.core.arrays import Bytes, Floats, Indices, Mask, Records
 from edgeread.detection.letters import boxes_of
 from export.detector.samples import Sample
@@ -14,7 +13,7 @@ NOT_TEXT, UNKNOWN = -1, -2
 def _light_print(sample: Sample) -> Mask:
     """Whether each word is lighter than the ground just round it."""
     rows = 24
-    views, widths = bands.padded(sample.words, 0, 0.17), np.full(len(sample.words), 48)
+    views, widths = sample.words.padded(along=0, across=0.17), np.full(len(sample.words), 48)
     strips = sample.scene.cut(views, rows, widths)[0].reshape(rows, -1, 48)
     return np.asarray(strips[7:-7].mean((0, 2)) > np.median(strips[(1, 2, -3, -2), :], (0, 2)))
 
@@ -35,12 +34,12 @@ def owners(sample: Sample, regions: Records) -> Indices:
         return result
     boxes = boxes_of(regions)
     centres, sizes = (boxes[:, :2] + boxes[:, 2:]) / 2, boxes[:, 2:] - boxes[:, :2]
-    word, region = bands.near(sample.words, centres, 0.6)
+    word, region = sample.words.near(centres, reach=0.6)
     words, size = sample.words[word], sizes[region]
-    along, down = bands.locate(words, centres[region])
-    slope = np.abs(bands.directions(words)[:, 1])
-    share = (size[:, 1] - slope * (size[:, 0] - size[:, 1]).clip(0)) / bands.heights(words)
-    steep = (size[:, 0] * slope + size[:, 1] * (1 - slope)) / (1.1 * bands.heights(words))
+    along, down = words.locate(centres[region])
+    slope = np.abs(words.direction[:, 1])
+    share = (size[:, 1] - slope * (size[:, 0] - size[:, 1]).clip(0)) / words.height
+    steep = (size[:, 0] * slope + size[:, 1] * (1 - slope)) / (1.1 * words.height)
     share = np.where(slope > 0.4, steep, share)
     inside = (np.abs(along - 0.5) < 0.5) & (np.abs(down - 0.5) < 0.5) & (share < 1.8)
     fits = inside & (share > 0.42) & (np.abs(down - 0.5) + share / 2 < 0.68) & sample.readable[word]
@@ -59,6 +58,6 @@ def same_line(sample: Sample, first: Indices, second: Indices) -> Mask:
     """Whether letters with these owners lie in one word, or in words of one line."""
     both = (first >= 0) & (second >= 0)
     a, b = sample.words[first[both]], sample.words[second[both]]
-    level = np.abs(bands.locate(a, b[:, bands.START])[1] - 0.5) < 0.4
-    both[both] = level & (np.abs(np.log(bands.heights(a) / bands.heights(b))) < 0.7)
+    level = np.abs(a.locate(b.start)[1] - 0.5) < 0.4
+    both[both] = level & (np.abs(np.log(a.height / b.height)) < 0.7)
     return both

@@ -8,11 +8,12 @@ from torch import nn
 from torch.nn import functional
 from tqdm import trange
 
-from edgeread.core import bands
 from edgeread.core.arrays import Floats, Indices
+from edgeread.core.bands import Bands, dot
 from edgeread.detection import verifier
 from edgeread.detection.grouping import Chains, Constraints
 from edgeread.detection.letters import Cascade
+from edgeread.detection.merging import unrepeated
 from edgeread.scene import View
 from export.detector.samples import Sample, Samples
 from export.training import onnx_forms
@@ -52,20 +53,20 @@ def column_places(widths: Indices) -> tuple[Indices, Indices, Indices]:
     return owner, place, widths[owner] // verifier.STRIDE - 1
 
 
-def targets(sample: Sample, views: Floats, widths: Indices) -> Floats:
+def targets(sample: Sample, views: Bands, widths: Indices) -> Floats:
     """For each column: 1 for text, 0 for none, and the text's top and bottom. NaN is unknown."""
     owner, place, last = column_places(widths)
     result = np.full((len(owner), 3), np.nan, np.float32)
     result[:, 0] = 0 if sample.complete else np.nan
-    where = bands.points(views[owner], (place + 0.5) / (last + 1), 0.5)
-    word, column = bands.near(sample.words, where, 1.6)
+    where = views[owner].points((place + 0.5) / (last + 1), 0.5)
+    word, column = sample.words.near(where, reach=1.6)
     words, own = sample.words[word], views[owner[column]]
-    along = bands.locate(words, where[column])[0]
-    middle = bands.locate(own, bands.points(words, along, 0.5))[1]
-    size = bands.height_at(words, along.clip(0, 1)) / bands.heights(own)
-    aspect = bands.aspects(words)
+    along = words.locate(where[column])[0]
+    middle = own.locate(words.points(along, 0.5))[1]
+    size = words.height_at(along.clip(0, 1)) / own.height
+    aspect = words.aspect
     beyond = np.abs(along - 0.5) * aspect - aspect.clip(0.8) / 2  # a lone 1 gets two columns too
-    parallel = bands.dot(bands.directions(words), bands.directions(own)) > 0.85
+    parallel = dot(words.direction, own.direction) > 0.85
     off = np.abs(middle - 0.5)
     doubtful = (beyond < 0.2) & (off < 0.22 + size / 4) & (size > 0.2) & (size < 1.5)
     result[column[doubtful], 0] = np.nan
@@ -88,12 +89,12 @@ def targets(sample: Sample, views: Floats, widths: Indices) -> Floats:
     return result
 
 
-def jittered(rng: np.random.Generator, lines: Floats, amount: float) -> Floats:
-    result, size = lines.copy(), bands.heights(lines)[:, None]
-    result[:, :4] += (
-        amount * size * (rng.normal(0, 0.08, (len(lines), 4)) + rng.normal(0, 0.1, size.shape))
-    )
-    result[:, bands.HEIGHTS] *= 2 ** rng.normal(-0.08 * amount, 0.2 * amount, size.shape)
+def jittered(rng: np.random.Generator, lines: Bands, amount: float) -> Bands:
+    result, size = lines.copy(), lines.height[:, None]
+    shifts = amount * size * (rng.normal(0, 0.08, (len(lines), 4)) + rng.normal(0, 0.1, size.shape))
+    result.start[:] += shifts[:, :2]
+    result.end[:] += shifts[:, 2:]
+    result.end_heights[:] *= 2 ** rng.normal(-0.08 * amount, 0.2 * amount, size.shape)
     return result
 
 
@@ -101,13 +102,13 @@ def strips_of(sample: Sample, rng: np.random.Generator, models: Path) -> tuple[F
     """Packed strips of real candidates, and of labelled words as a later round would see them."""
     plane = sample.scene.plane(View(zoom=0.45 if rng.random() < 0.15 else 1))
     chains = Chains(least_single=0.25, constraints=Constraints(models=models))
-    found = verifier.unrepeated(plane.to_scene(chains(Cascade(models=models)(plane))))
-    found = jittered(rng, rng.permutation(found)[: 45 if sample.complete else 0], 0.3)
-    words = sample.words[sample.readable & (bands.heights(sample.words) > 5)]
-    inside = np.abs(bands.centres(words) / (sample.scene.width, sample.scene.height) - 0.5) < 0.5
-    words = jittered(rng, rng.permutation(words[inside.all(1)])[:8], 1)
-    lines = np.concatenate([found, words])
-    views = bands.padded(lines, rng.choice([1.0, 1.0, 1.2, 2]), verifier.SURROUND)
+    found = unrepeated(plane.to_scene(chains(Cascade(models=models)(plane))))
+    found = jittered(rng, found[rng.permutation(len(found))[: 45 if sample.complete else 0]], 0.3)
+    words = sample.words[sample.readable & (sample.words.height > 5)]
+    inside = np.abs(words.centre / (sample.scene.width, sample.scene.height) - 0.5) < 0.5
+    words = jittered(rng, words[rng.permutation(np.flatnonzero(inside.all(1)))[:8]], 1)
+    lines = Bands.joined([found, words])
+    views = lines.padded(along=rng.choice([1.0, 1.0, 1.2, 2]), across=verifier.SURROUND)
     widths = verifier.strip_widths(views)
     pixels = sample.scene.cut(views, verifier.ROWS, widths, verifier.GAP)[0]
     return pixels.astype(np.float16), targets(sample, views, widths)

@@ -15,6 +15,7 @@ import cv2
 import numpy as np
 
 from edgeread import Reader, _native, presets
+from edgeread.core.bands import Bands
 from edgeread.detection import letters
 from edgeread.recognition.line_recognizer import LineRecognizer
 from edgeread.scene import Scene
@@ -56,14 +57,14 @@ def stage_times(folder: Path) -> dict[str, float]:
         for name in ("letters", "grouping", "verifier", "recognizer")
     }
     pipeline = Reader(
-        replace(preset, **stages, scouts=[timed("scouts", s) for s in preset.scouts])
+        replace(preset, **stages, selectors=[timed("selectors", s) for s in preset.selectors])
     ).pipeline
     count = 0
     for _, pixels in decoded(folder):
         timed("read", pipeline.read)(timed("scaling", Scene)(pixels), *pixels.shape[1::-1])
         count += 1
     spent["layout and the rest"] = spent.pop("read") - sum(
-        spent[name] for name in (*stages, "scouts")
+        spent[name] for name in (*stages, "selectors")
     )
     return {name: round(total / count / 1e6, 2) for name, total in spent.items()}
 
@@ -106,7 +107,7 @@ def cropped_words(archive: Path) -> float:
     for crop in crops:
         pixels = crop.pixels
         height, width = pixels.shape
-        view = np.array([[0, height / 2, width, height / 2, height, height, 0, 0.9, 0]], np.float32)
+        view = Bands.of((0, height / 2), (width, height / 2), height, score=0.9)
         tokens = recognizer.read_view(Scene(pixels), view, expected).tokens
         read = "".join(token.text for token in tokens)
         right += crop.says(read)

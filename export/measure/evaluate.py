@@ -3,6 +3,7 @@
 import argparse
 import json
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +13,8 @@ from tqdm import tqdm
 
 from edgeread import Reader, Reading
 from edgeread.core.arrays import Bytes
+from edgeread.pipeline import Trace
+from edgeread.scene import Scene
 from export.datasets import Label, Photo, load_photos
 from export.measure import readers
 from export.measure.misses import Gallery
@@ -64,6 +67,10 @@ def evaluate(read: readers.Read, folder: Path) -> dict[str, Any]:
     return summary([outcome(read, pixels, photo.labels) for photo, pixels in decoded(folder)])
 
 
+def traced(reader: Reader, trace: Trace | None, pixels: Bytes) -> Reading:
+    return reader.pipeline.read(Scene(pixels), pixels.shape[1], len(pixels), trace)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="it holds images/, and gt/ or gt.xml")
@@ -78,9 +85,10 @@ def main() -> None:
         return
     reader, gallery, outcomes = Reader(options.preset, recognizer=options.recognizer), Gallery(), []
     for photo, pixels in decoded(options.folder):
-        outcomes.append(outcome(reader.read, pixels, photo.labels))
-        if options.misses:
-            gallery.add(reader.pipeline, pixels, outcomes[-1].comparison)
+        trace = Trace() if options.misses else None
+        outcomes.append(outcome(partial(traced, reader, trace), pixels, photo.labels))
+        if trace:
+            gallery.add(trace, pixels, outcomes[-1].comparison)
     print(
         json.dumps(
             summary(outcomes) | ({"misses": gallery.save(options.misses)} if options.misses else {})

@@ -14,7 +14,6 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from edgeread import Reader, Watcher
-from edgeread.core import bands
 from edgeread.core.arrays import Bytes
 from edgeread.live.capture.feeds import Recording
 from edgeread.live.capture.video import Frame, Frames, video_frames
@@ -86,7 +85,7 @@ def tracking(video: Path, truth: Path, reader: Reader) -> dict[str, float]:
             tracker, (ids, labels) = watcher.selectors[0].tracker, _labels(labelled)
             shown = [i for i in tracker.winners() if tracker.tracks[i].shown]
             comparison = Comparison(
-                labels, [Label("x", quad) for quad in bands.corners(tracker.bands[shown])]
+                labels, [Label("x", quad) for quad in tracker.bands[shown].corners]
             )
             counted = ~comparison.excused | (comparison.overlap > 0.5).any(0)
             own, overlap = (

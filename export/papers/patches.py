@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from edgeread.core import bands
 from edgeread.core.arrays import Floats, Indices
+from edgeread.core.bands import Bands
 from edgeread.papers.yang.windows import SIDE, squares_at, windows
 from edgeread.scene import Scene
 from export.datasets import Crop, Photo
@@ -26,10 +26,10 @@ def character_patches(
         codes, x, y, width, height = np.array(kept, float).T
         top, bottom, count = y.min(), (y + height).max(), len(kept)
         size = 1.2 * (bottom - top) * np.exp(jitter * rng.normal(0, 0.09, count))
-        views = np.zeros((count, bands.COLUMNS), np.float32)
-        views[:, 0] = x + width / 2 + jitter * rng.normal(0, 0.035, count) * size
-        views[:, 2], views[:, bands.HEIGHTS] = views[:, 0] + 1, size[:, None]
-        views[:, 1] = views[:, 3] = (top + bottom) / 2 + jitter * rng.normal(0, 0.04, count) * size
+        across = x + width / 2 + jitter * rng.normal(0, 0.035, count) * size
+        down = (top + bottom) / 2 + jitter * rng.normal(0, 0.04, count) * size
+        middle = np.stack([across, down], 1)
+        views = Bands.of(middle, middle + np.array([1, 0]), size[:, None])
         aspect = np.clip(1.5 * np.median(width) / (bottom - top), 0.6, 1.5) * np.exp(
             jitter * rng.normal(0, 0.14, count)
         )
@@ -47,15 +47,11 @@ def texture_patches(photos: Sequence[Photo], count: int, rng: np.random.Generato
         scene, tries = Scene(photo.grey()), 8 * share
         size = np.exp(rng.uniform(np.log(12), np.log(130), (tries, 1)))
         middle = size / 2 + rng.random((tries, 2)) * ((scene.width, scene.height) - size)
-        views = np.zeros((tries, bands.COLUMNS), np.float32)
-        views[:, :6] = np.hstack([middle - size * (0.5, 0), middle + size * (0.5, 0), size, size])
+        views = Bands.of(middle - size * (0.5, 0), middle + size * (0.5, 0), size)
         for _, quad in photo.labels:
-            room = bands.heights(views)[:, None] / 2
+            room = views.height[:, None] / 2
             views = views[
-                (
-                    (bands.centres(views) < quad.min(0) - room)
-                    | (bands.centres(views) > quad.max(0) + room)
-                ).any(1)
+                ((views.centre < quad.min(0) - room) | (views.centre > quad.max(0) + room)).any(1)
             ]
         grey = scene.cut(views, SIDE, np.full(len(views), SIDE), standard=False)[0]
         views = views[grey.reshape(SIDE, -1, SIDE).std((0, 2)) > MIN_SPREAD][: 2 * share]

@@ -12,7 +12,6 @@ from sklearn.linear_model import LogisticRegression
 from tqdm import trange
 
 from edgeread import presets
-from edgeread.core import bands
 from edgeread.core.models import Model
 from edgeread.core.paths import MODELS
 from edgeread.language.lexicon import distance
@@ -41,9 +40,9 @@ def examples(recognizer: SequenceRecognizer, folder: Path) -> list[tuple[str, li
             Scene(photo.grey()),
             [label for label in photo.labels if label.text.isalnum()],
         )
-        views = bands.padded(label_bands(labels), 0.25, sequence.MARGIN)
+        views = label_bands(labels).padded(along=0.25, across=sequence.MARGIN)
         found += [
-            (label.text, recognizer.graphs(scene, view[None])[0])
+            (label.text, recognizer.graphs(scene, view)[0])
             for label, view in zip(labels, views, strict=True)
         ]
     return [example for example in found if example[1]]
@@ -92,10 +91,10 @@ def fit_judgement(recognizer: SequenceRecognizer, train: Path) -> list[list[floa
     ):
         scene = Scene(pixels)
         for line in pipeline.find(scene).lines:
-            transcript, evidence = recognizer.words(scene, line[None], expected)
+            transcript, evidence = recognizer.words(scene, line, expected)
             found = selection.placed([transcript])
             comparison = Comparison(
-                photo.labels, list(map(Label, found.texts, bands.corners(found.bands)))
+                photo.labels, list(map(Label, found.texts, found.bands.corners))
             )
             weights += (~comparison.excused).astype(float).tolist()
             rows += evidence.tolist()

@@ -9,7 +9,6 @@ from torch import nn
 from torch.nn import functional
 from tqdm import trange
 
-from edgeread.core import bands
 from edgeread.core.arrays import Floats, Indices
 from edgeread.papers.yang import regions, windows
 from edgeread.scene import View
@@ -63,11 +62,11 @@ def fit(model: nn.Sequential, pictures: Floats, classes: Indices, steps: int, ti
 def false_windows(sample: Sample) -> Floats:
     """Windows on the lines that the heuristics propose away from all labelled text."""
     plane = sample.scene.plane(View(step=6))
-    lines = bands.padded(
-        plane.to_scene(regions.PairHeuristics()(regions.Mser()(plane))), 0, windows.MARGIN
+    lines = plane.to_scene(regions.PairHeuristics()(regions.Mser()(plane))).padded(
+        along=0, across=windows.MARGIN
     )
-    squares = windows.squares_at(lines.repeat(2, 0), np.tile([0.3, 0.7], len(lines)))
-    squares = np.delete(squares, bands.near(sample.words, bands.centres(squares), 1.2)[1], 0)
+    squares = windows.squares_at(lines.repeat(2), np.tile([0.3, 0.7], len(lines)))
+    squares = squares.without(sample.words.near(squares.centre, reach=1.2)[1])
     return windows.windows(sample.scene, squares[:60]).astype(np.float16)
 
 

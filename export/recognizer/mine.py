@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from edgeread import presets
-from edgeread.core import bands
-from edgeread.core.arrays import Bytes, Floats
+from edgeread.core.arrays import Bytes
+from edgeread.core.bands import Bands
 from edgeread.detection.verifier import Verifier
 from edgeread.language.prior import prior_for
 from edgeread.pipeline import Pipeline
@@ -18,14 +18,14 @@ from export.detector.samples import Sample, Samples
 from export.training.options import training_parser
 
 
-def label_of(sample: Sample, view: Floats) -> str | None:
+def label_of(sample: Sample, view: Bands) -> str | None:
     """The words that a view shows whole. None if it also shows part of one, or unreadable text."""
-    views, shown = view.repeat(len(sample.words), 0), []
+    views, shown = view.repeat(len(sample.words)), []
     (start, start_down), (end, end_down) = (
-        bands.locate(views, sample.words[:, side]) for side in (bands.START, bands.END)
+        views.locate(point) for point in (sample.words.start, sample.words.end)
     )
     size, off = (
-        bands.heights(sample.words) / bands.heights(views),
+        sample.words.height / views.height,
         np.abs(start_down + end_down - 1) / 2,
     )
     for index in np.argsort(start):
@@ -40,16 +40,16 @@ def label_of(sample: Sample, view: Floats) -> str | None:
 
 def strips_of(sample: Sample, pipeline: Pipeline) -> Iterator[tuple[str, Bytes]]:
     scene = sample.scene
-    inside = np.abs(bands.corners(sample.words) / (scene.width, scene.height) - 0.5) < 0.5
+    inside = np.abs(sample.words.corners / (scene.width, scene.height) - 0.5) < 0.5
     sample = sample._replace(readable=sample.readable & inside.all((1, 2)))
-    for view, tokens, *_ in pipeline.transcribe(scene, pipeline.find(scene).lines):
+    for view, tokens, *_ in pipeline.recognize(scene, pipeline.find(scene).lines)[1]:
         text = label_of(sample, view)
         sure = sum(len(token.text) for token in tokens if token.confidence > 0.7)
-        if text is None or sure > len(text) + 2 or bands.heights(view)[0] < 9:
+        if text is None or sure > len(text) + 2 or view.height[0] < 9:
             continue  # labels miss some text, which must not be taught as none
         if not text and not tokens:
             continue
-        width = bands.strip_width(view, line_recognizer.ROWS, least=16)
+        width = view.strip_width(line_recognizer.ROWS, least=16)
         if width < 400:
             strip = scene.cut(view, line_recognizer.ROWS, np.array([width]), standard=False)[0]
             yield text, strip.astype(np.uint8)

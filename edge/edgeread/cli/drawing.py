@@ -6,10 +6,11 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from edgeread.core import bands
 from edgeread.core.arrays import Bytes, Floats
+from edgeread.core.bands import Bands
 from edgeread.detection import letters
-from edgeread.pipeline import Pipeline
+from edgeread.pipeline import Trace
+from edgeread.recognition.interface import Transcript
 from edgeread.results import Reading
 from edgeread.scene import Scene
 
@@ -70,9 +71,8 @@ def _quads(boxes: Floats) -> Floats:
     return boxes[:, (0, 1, 2, 1, 2, 3, 0, 3)]
 
 
-def _strips(pipeline: Pipeline, scene: Scene, lines: Floats) -> Image.Image:
-    transcripts = pipeline.transcribe(scene, lines)
-    widths = [bands.strip_width(t.view, STRIP_ROWS, least=0) + 1 for t in transcripts]
+def _strips(scene: Scene, transcripts: list[Transcript]) -> Image.Image:
+    widths = [t.view.strip_width(STRIP_ROWS, least=0) + 1 for t in transcripts]
     picture = Image.new("RGB", (max([400, *widths]), (STRIP_ROWS + 20) * max(len(widths), 1)))
     for row, (transcript, width) in enumerate(zip(transcripts, widths, strict=True)):
         strip = scene.cut(transcript.view, STRIP_ROWS, np.array([width]), standard=False)[0]
@@ -83,24 +83,20 @@ def _strips(pipeline: Pipeline, scene: Scene, lines: Floats) -> Image.Image:
     return picture
 
 
-def stages(
-    pipeline: Pipeline, pixels: Bytes, reading: Reading
-) -> Iterator[tuple[str, Image.Image]]:
+def stages(trace: Trace, pixels: Bytes, reading: Reading) -> Iterator[tuple[str, Image.Image]]:
     """A name and a picture for each stage, in the pipeline's order."""
-    scene = Scene(pixels)
-    findings, candidates = pipeline.find(scene), [bands.empty()]
-    for view in findings.views:
-        plane, name = scene.plane(view), f"{view.channel}-x{view.zoom:.2g}-{view.angle:.0f}deg"
+    for plane, found, _ in trace.searches:
+        view = plane.view
+        name = f"{view.channel}-x{view.zoom:.2g}-{view.angle:.0f}deg"
         name += "-at{}x{}".format(*view.window) if view.window else ""
-        regions, gated, _ = letters.gated_regions(plane)
         yield f"1-channel-{name}", _canvas(plane.pixels)
-        yield f"2-regions-{name}", _outlined(plane.pixels, _quads(letters.boxes_of(regions[gated])))
-        sighting = pipeline.sight(scene, view)
-        yield f"3-letters-{name}", _outlined(plane.pixels, _quads(sighting.letters.boxes))
-        candidates.append(sighting.candidates)
-    yield "4-candidates", _outlined(pixels, bands.corners(np.concatenate(candidates)))
-    yield "5-verified", _outlined(pixels, bands.corners(findings.lines))
-    yield "6-strips", _strips(pipeline, scene, findings.lines)
+        if found.considered:
+            boxes = letters.boxes_of(found.considered.regions[found.considered.passed])
+            yield f"2-regions-{name}", _outlined(plane.pixels, _quads(boxes))
+        yield f"3-letters-{name}", _outlined(plane.pixels, _quads(found.boxes))
+    yield "4-candidates", _outlined(pixels, Bands.joined(trace.candidates).corners)
+    yield "5-verified", _outlined(pixels, Bands.joined(trace.lines).corners)
+    yield "6-strips", _strips(Scene(pixels), trace.transcripts)
     picture = with_boxes(pixels, reading)
     for number, block in enumerate(reading.blocks, 1):
         corners = (np.array(block.box) * picture.width / reading.width).ravel().tolist()

@@ -18,6 +18,7 @@ from edgeread.cli.progress import Progress
 from edgeread.errors import DeviceError, InputError
 from edgeread.inputs import images
 from edgeread.language.translation import Translator
+from edgeread.pipeline import Trace
 from edgeread.reader import Reader, read_page
 from edgeread.results import Reading
 from edgeread.speech.speaker import Speaker
@@ -59,14 +60,16 @@ class Batch:
             self.fail(error)
             return []
 
-    def _illustrate(self, page: images.Page, reading: Reading, source: str) -> None:
-        from edgeread import drawing  # Pillow's drawing and fonts would slow every start
+    def _illustrate(
+        self, page: images.Page, reading: Reading, source: str, trace: Trace | None
+    ) -> None:
+        from edgeread.cli import drawing  # Pillow's drawing and fonts would slow every start
 
         if self.options.draw:
             path = self.pictures.drawing_path(self.options.draw, source, page.number)
             self.pictures.save(drawing.with_boxes(page.pixels, reading), path)
-        if self.options.explain:
-            for stage, picture in drawing.stages(self.reader.pipeline, page.pixels, reading):
+        if trace:
+            for stage, picture in drawing.stages(trace, page.pixels, reading):
                 name = f"{self.pictures.stem(source, page.number)}.{stage}.png"
                 self.pictures.save(picture, self.options.explain / name)
 
@@ -77,9 +80,10 @@ class Batch:
         )
         try:
             for page in images.pages(image, name=name):
-                outcome.readings.append(read_page(self.reader.pipeline, page, source))
+                trace = Trace() if self.options.explain else None
+                outcome.readings.append(read_page(self.reader.pipeline, page, source, trace))
                 if self.options.draw or self.options.explain:
-                    self._illustrate(page, outcome.readings[-1], source)
+                    self._illustrate(page, outcome.readings[-1], source, trace)
         except InputError as error:
             outcome.faults.append(error)
         return outcome

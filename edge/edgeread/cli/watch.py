@@ -8,6 +8,7 @@ from contextlib import closing
 from edgeread.cli import complain
 from edgeread.cli.arguments import settings_of
 from edgeread.live.daemon import serve
+from edgeread.live.events import TextEvent
 from edgeread.live.watcher import Watcher
 
 
@@ -28,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
                 complain(event.message)
             if options.format == "json":
                 print(json.dumps(event.to_dict(), ensure_ascii=False), flush=True)
-            elif event.kind == "text":
-                original = event.details["sentence" if options.format == "sentences" else "text"]
-                print(event.details.get("translation", original), flush=True)
+            elif isinstance(event, TextEvent):
+                original = event.sentence if options.format == "sentences" else event.text
+                print(event.translation or original, flush=True)
     return int(failed and not stopped)  # a daemon that rode out its faults stops cleanly

@@ -1,48 +1,20 @@
-"""Bands: the geometry of text lines, as rows of one array.
+"""Bands: the geometry of text lines, thousands at a time in one flat array."""
 
-A band is the segment along the middle of a line, in reading order, with the text's height at each
-end and a bow. It also carries a score and the channel in which the line was found.
-"""
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from edgeread import _native
-from edgeread.core.arrays import Floats, Indices
+from edgeread.core.arrays import Floats, Indices, Mask
 
-START, END, HEIGHTS = slice(0, 2), slice(2, 4), slice(4, 6)
-BEND, SCORE, CHANNEL, COLUMNS = 6, 7, 8, 9
+# A row is native/bands.pxi's `Band`: eight floats and then the channel, a 32-bit integer.
+_START, _END, _HEIGHTS = slice(0, 2), slice(2, 4), slice(4, 6)
+_BEND, _SCORE, _CHANNEL, _COLUMNS = 6, 7, 8, 9
+_REVERSED = (2, 3, 0, 1, 5, 4, _BEND, _SCORE, _CHANNEL)
 _CORNERS = np.array([[(0, 0), (1, 0), (1, 1), (0, 1)]], np.float32)
 _QUARTER_TURN = np.array([-1, 1], np.float32)
-
-
-def empty() -> Floats:
-    return np.empty((0, COLUMNS), np.float32)
-
-
-def lengths(bands: Floats) -> Floats:
-    return np.hypot(bands[:, 2] - bands[:, 0], bands[:, 3] - bands[:, 1])
-
-
-def heights(bands: Floats) -> Floats:
-    return (bands[:, 4] + bands[:, 5]) / 2
-
-
-def aspects(bands: Floats) -> Floats:
-    """Lengths in heights, which is about the number of letters."""
-    return lengths(bands) / heights(bands)
-
-
-def strip_width(view: Floats, scale: float, step: int = 1, least: int = 1) -> int:
-    """The width of one band's strip at `scale` pixels to its height, as a multiple of `step`."""
-    return max(round(float(aspects(view)[0]) * scale / step) * step, least)
-
-
-def centres(bands: Floats) -> Floats:
-    return (bands[:, START] + bands[:, END]) / 2
-
-
-def directions(bands: Floats) -> Floats:
-    return (bands[:, END] - bands[:, START]) / np.maximum(lengths(bands), 1e-6)[:, None]
 
 
 def downward(direction: Floats) -> Floats:
@@ -54,62 +26,209 @@ def dot(a: Floats, b: Floats) -> Floats:
     return a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1]
 
 
-def padded(bands: Floats, along: float, across: float) -> Floats:
-    """Longer at each end and taller on each side, by the given numbers of heights."""
-    return _native.pad_bands(bands, along, across)
+class Tolerance(NamedTuple):
+    """How closely a shorter band must follow a longer one. Distances are in the longer's height."""
+
+    least_height: float  # of the shorter, as a share of the longer's
+    most_height: float
+    offset: float  # of the shorter's ends from the longer's middle line
+    gap: float  # past the longer's ends
+    whole: bool  # whether all of the shorter must be within that gap, or only some of it
 
 
-def turned(bands: Floats) -> Floats:
-    """The same bands, read from the other end and the other way up."""
-    result = bands.take((2, 3, 0, 1, 5, 4, BEND, SCORE, CHANNEL), 1)
-    result[:, BEND] *= -1
-    return result
+class Bands:
+    """Each band is the segment along the middle of a line, in reading order, with the text's
+    height at each end and a bend. It also has a score, and the channel in which it was found.
 
+    The fields are views of one array, so assigning to their elements changes the bands.
+    """
 
-def height_at(bands: Floats, along: Floats) -> Floats:
-    return bands[:, 4] + along * (bands[:, 5] - bands[:, 4])
+    __slots__ = ("rows",)
 
+    def __init__(self, rows: Floats) -> None:
+        self.rows = rows  # for native code
 
-def points(bands: Floats, along: Floats | float, down: Floats | float) -> Floats:
-    """A point in each band: `along` from 0 to 1 by its length, `down` from 0 to 1 by its height."""
-    places = np.empty((len(bands), 2), np.float32)
-    places[:, 0], places[:, 1] = along, down
-    return _native.band_points(bands, places, False)
+    @classmethod
+    def empty(cls) -> "Bands":
+        return cls(np.empty((0, _COLUMNS), np.float32))
 
+    @classmethod
+    def of(
+        cls,
+        start: ArrayLike,
+        end: ArrayLike,
+        end_heights: ArrayLike,
+        bend: ArrayLike = 0,
+        score: ArrayLike = 0,
+        channel: ArrayLike = 0,
+    ) -> "Bands":
+        """A band for each point of `start`. The other fields are broadcast."""
+        starts = np.reshape(start, (-1, 2))
+        bands = cls(np.empty((len(starts), _COLUMNS), np.float32))
+        bands.start[:], bands.end[:], bands.end_heights[:] = starts, end, end_heights
+        bands.bend[:], bands.score[:], bands.channel[:] = bend, score, channel
+        return bands
 
-def locate(bands: Floats, where: Floats) -> Floats:
-    """`along` and `down` of a point in each band: the inverse of `points`."""
-    return _native.band_points(bands, np.ascontiguousarray(where, np.float32), True).T
+    @classmethod
+    def joined(cls, groups: Sequence["Bands"]) -> "Bands":
+        return cls(np.concatenate([group.rows for group in groups])) if groups else cls.empty()
 
+    def __len__(self) -> int:
+        return len(self.rows)
 
-def corners(bands: Floats) -> Floats:
-    """Four corners for each band, clockwise from the text's top left."""
-    places = _CORNERS.repeat(len(bands), 0).reshape(-1, 2)
-    return _native.band_points(bands.repeat(4, 0), places, False).reshape(-1, 4, 2)
+    def __getitem__(self, chosen: int | slice | Sequence[int] | Indices | Mask) -> "Bands":
+        """Some of the bands. One number gives `Bands` of one."""
+        rows = self.rows[chosen]
+        return Bands(rows if rows.ndim == 2 else rows[None])
 
+    def __setitem__(self, chosen: int | slice | Indices | Mask, bands: "Bands") -> None:
+        self.rows[chosen] = bands.rows
 
-def parts(bands: Floats, extents: Floats) -> Floats:
-    """A part of each band: its left, top, right and bottom are shares of the band."""
-    result, (left, top, right, bottom) = bands.copy(), extents.T
-    for end, (place, along) in enumerate(((START, left), (END, right))):
-        result[:, place] = points(bands, along, (top + bottom) / 2)
-        result[:, 4 + end] = height_at(bands, along) * (bottom - top)
-    result[:, BEND] *= (right - left) ** 2
-    return result
+    def __iter__(self) -> Iterator["Bands"]:
+        return map(Bands, self.rows[:, None])
 
+    def copy(self) -> "Bands":
+        return Bands(self.rows.copy())
 
-def diced(bands: Floats, count: int) -> Floats:
-    """Each band as so many short ones."""
-    pieces, along = bands.repeat(count, 0), np.tile(np.arange(count) / count, len(bands))
-    pieces[:, START], pieces[:, END] = (
-        points(pieces, along, 0.5),
-        points(pieces, along + 1 / count, 0.5),
-    )
-    return pieces
+    def repeat(self, counts: int | Indices) -> "Bands":
+        return Bands(self.rows.repeat(counts, 0))
 
+    def without(self, dropped: Indices) -> "Bands":
+        return Bands(np.delete(self.rows, dropped, 0))
 
-def near(bands: Floats, where: Floats, reach: float) -> tuple[Indices, Indices]:
-    """Pairs (band, point) with the point within `reach` heights of the box round the middle."""
-    return _native.points_in_boxes(
-        _native.band_boxes(bands, reach), np.ascontiguousarray(where, "f4")
-    )
+    @property
+    def start(self) -> Floats:
+        return self.rows[:, _START]
+
+    @property
+    def end(self) -> Floats:
+        return self.rows[:, _END]
+
+    @property
+    def end_heights(self) -> Floats:
+        """The height at the start, and that at the end."""
+        return self.rows[:, _HEIGHTS]
+
+    @property
+    def bend(self) -> Floats:
+        """How far the middle bows towards the foot of the text, in pixels."""
+        return self.rows[:, _BEND]
+
+    @property
+    def score(self) -> Floats:
+        return self.rows[:, _SCORE]
+
+    @property
+    def channel(self) -> Indices:
+        """An index into `scene.CHANNELS`."""
+        return self.rows.view(np.int32)[:, _CHANNEL]
+
+    @property
+    def ends(self) -> Floats:
+        """The start of band n is point 2 n, and its end the next."""
+        return self.rows[:, : _END.stop].reshape(-1, 2)
+
+    @property
+    def start_height(self) -> Floats:
+        return self.rows[:, 4]
+
+    @property
+    def height(self) -> Floats:
+        return (self.rows[:, 4] + self.rows[:, 5]) / 2
+
+    @property
+    def length(self) -> Floats:
+        rows = self.rows
+        return np.hypot(rows[:, 2] - rows[:, 0], rows[:, 3] - rows[:, 1])
+
+    @property
+    def aspect(self) -> Floats:
+        """The length in heights, which is about the number of letters."""
+        return self.length / self.height
+
+    @property
+    def centre(self) -> Floats:
+        return (self.start + self.end) / 2
+
+    @property
+    def direction(self) -> Floats:
+        return (self.end - self.start) / np.maximum(self.length, 1e-6)[:, None]
+
+    @property
+    def corners(self) -> Floats:
+        """Four for each band, clockwise from the text's top left."""
+        places = _CORNERS.repeat(len(self), 0).reshape(-1, 2)
+        return _native.band_points(self.rows.repeat(4, 0), places, inverse=False).reshape(-1, 4, 2)
+
+    def strip_width(self, scale: float, step: int = 1, least: int = 1) -> int:
+        """Of the first band's strip, at `scale` pixels to its height, as a multiple of `step`."""
+        return max(round(float(self.aspect[0]) * scale / step) * step, least)
+
+    def height_at(self, along: Floats) -> Floats:
+        return self.rows[:, 4] + along * (self.rows[:, 5] - self.rows[:, 4])
+
+    def points(self, along: Floats | float, down: Floats | float) -> Floats:
+        """A point in each band: `along` from 0 to 1 by its length, `down` by its height."""
+        places = np.empty((len(self), 2), np.float32)
+        places[:, 0], places[:, 1] = along, down
+        return _native.band_points(self.rows, places, inverse=False)
+
+    def locate(self, where: Floats) -> Floats:
+        """`along` and `down` of a point in each band: the inverse of `points`."""
+        places = np.ascontiguousarray(where, np.float32)
+        return _native.band_points(self.rows, places, inverse=True).T
+
+    def near(self, where: Floats, reach: float) -> tuple[Indices, Indices]:
+        """Pairs (band, point), the point being within `reach` heights of the middle's box."""
+        boxes = _native.band_boxes(self.rows, reach)
+        return _native.points_in_boxes(boxes, np.ascontiguousarray(where, np.float32))
+
+    def collinear(self, longer: Indices, shorter: Indices, tolerance: Tolerance) -> Mask:
+        """Which of the pairs have a shorter band that lies along the longer one."""
+        return _native.along_same_line(self.rows, longer, shorter, *tolerance)
+
+    def padded(self, along: float, across: float) -> "Bands":
+        """Longer at each end and taller on each side, by the given numbers of heights."""
+        return Bands(_native.pad_bands(self.rows, along, across))
+
+    def turned(self) -> "Bands":
+        """The same bands, read from the other end and the other way up."""
+        result = Bands(self.rows.take(_REVERSED, 1))
+        result.bend[:] *= -1
+        return result
+
+    def scaled(self, across: float, down: float, size: float) -> "Bands":
+        """In a picture of another size. Heights and bends are multiplied by `size`."""
+        result = self.copy()
+        result.rows[:, :_SCORE] *= np.array([across, down] * 2 + [size] * 3, np.float32)
+        return result
+
+    def mapped(self, origin: Floats, axes: Floats, size: float) -> "Bands":
+        """In other coordinates, where a point is `origin + point @ axes`."""
+        result = self.copy()
+        result.start[:], result.end[:] = origin + self.start @ axes, origin + self.end @ axes
+        result.rows[:, _HEIGHTS.start : _SCORE] *= size
+        return result
+
+    def parts(self, extents: Floats) -> "Bands":
+        """A part of each band: its left, top, right and bottom are shares of the band."""
+        result, (left, top, right, bottom) = self.copy(), extents.T
+        for side, (point, along) in enumerate(((result.start, left), (result.end, right))):
+            point[:] = self.points(along, (top + bottom) / 2)
+            result.end_heights[:, side] = self.height_at(along) * (bottom - top)
+        result.bend[:] *= (right - left) ** 2
+        return result
+
+    def diced(self, count: int) -> "Bands":
+        """Each band as so many short ones."""
+        pieces, along = self.repeat(count), np.tile(np.arange(count) / count, len(self))
+        start, end = pieces.points(along, 0.5), pieces.points(along + 1 / count, 0.5)
+        pieces.start[:], pieces.end[:] = start, end
+        return pieces
+
+    def fitted(self, labels: Indices, stiffness: float) -> "Bands":
+        """A band through each group of these short ones. Labels run from 0 without gaps.
+
+        A group stays straight and even in height unless it is long against `stiffness` heights.
+        """
+        return Bands(_native.fit_bands(self.rows, labels, stiffness))

@@ -7,11 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from edgeread import _native
-from edgeread.core import bands
 from edgeread.core.arrays import Floats, Indices
+from edgeread.core.bands import Bands
 from edgeread.core.models import Model, shipped
 from edgeread.core.paths import MODELS
 from edgeread.detection.letters import Letters
+
+STIFFNESS = 0.6  # high, because ascenders and descenders would tilt a line of a few letters
+GAP_COST = 0.3  # a link's, for each height: of two good links, the longer one jumps a letter
 
 
 def neighbours(letters: Letters) -> tuple[Indices, Indices, Floats]:
@@ -37,19 +40,19 @@ class Pairs(NamedTuple):
         return matching(self.right, self.left)
 
 
-def chained(letters: Letters, left: Indices, right: Indices) -> tuple[Floats, Indices]:
+def chained(letters: Letters, left: Indices, right: Indices) -> tuple[Bands, Indices]:
     """A band through each chain of linked letters, and their labels. Links come best first."""
     count = len(letters.scores)
     taken = _native.best_links(left, right, count)
     labels = _native.groups(left[taken], right[taken], count)
-    return _native.fit_bands(as_bands(letters), labels, stiffness=0.6), labels
+    return as_bands(letters).fitted(labels, STIFFNESS), labels
 
 
-def as_bands(letters: Letters) -> Floats:
-    result = np.zeros((len(letters.scores), bands.COLUMNS), np.float32)
-    result[:, 0:4:2], result[:, 1:4:2] = letters.boxes[:, ::2], letters.centres[:, 1:]
-    result[:, bands.HEIGHTS], result[:, bands.SCORE] = letters.sizes[:, 1:], letters.scores
-    return result
+def as_bands(letters: Letters) -> Bands:
+    left, top, right, bottom = letters.boxes.T
+    middle = (top + bottom) / 2
+    start, end = np.array([left, middle]).T, np.array([right, middle]).T
+    return Bands.of(start, end, (bottom - top)[:, None], score=letters.scores)
 
 
 @dataclass(frozen=True)
@@ -92,15 +95,14 @@ class Chains:
     least_single: float = 0.4
     constraints: Constraints = Constraints()
 
-    def __call__(self, letters: Letters) -> Floats:
+    def __call__(self, letters: Letters) -> Bands:
         pairs = self.constraints.pairs(letters)
         first, second, scores = self.constraints.triplets(letters, pairs)
         support = np.zeros_like(pairs.scores)
         np.maximum.at(support, np.concatenate([first, second]), np.tile(scores, 2))
         gaps = letters.boxes[pairs.right, 0] - letters.boxes[pairs.left, 2]
-        # Of two good links the shorter is better: the longer one jumps a letter.
-        merit = pairs.scores + support - 0.3 * np.abs(gaps) / letters.sizes[pairs.left, 1]
+        merit = pairs.scores + support - GAP_COST * np.abs(gaps) / letters.sizes[pairs.left, 1]
         order = np.argsort(-merit, kind="stable")
         order = order[np.maximum(pairs.scores, support)[order] >= self.least_link]
         lines, labels = chained(letters, pairs.left[order], pairs.right[order])
-        return lines[(np.bincount(labels) > 1) | (lines[:, bands.SCORE] >= self.least_single)]
+        return lines[(np.bincount(labels) > 1) | (lines.score >= self.least_single)]

@@ -17,7 +17,16 @@ MIN_LEVELS = 12  # of grey over which a region keeps its box: less is noise
 MAX_ASPECT = 14  # wide enough for a word whose letters have run together
 STAGE2_FEATURES = _native.REGION_FEATURES + _native.OUTLINE_FEATURES
 _LEFT = (_native.REGION.names or ()).index("left")  # top, right and bottom follow it
-Gated = tuple[Records, Indices, Floats]
+LOG_FLOOR = 0.1  # added to each feature, since counts may be zero
+SHARED_REGIONS = 200  # classifying fewer than this doesn't pay for waking a thread
+
+
+class Gated(NamedTuple):
+    """A plane's Extremal Regions, and those that pass the cheap gates of size and stability."""
+
+    regions: Records
+    passed: Indices
+    features: Floats  # REGION_FEATURES of those that passed
 
 
 class Letters(NamedTuple):
@@ -27,6 +36,7 @@ class Letters(NamedTuple):
     boxes: Floats  # left, top, right, bottom
     features: Floats  # STAGE2_FEATURES
     scores: Floats
+    considered: Gated | None = None  # what they were chosen from, for pictures of the stages
 
     @classmethod
     def describe(
@@ -37,10 +47,9 @@ class Letters(NamedTuple):
 
     def take(self, chosen: Indices | Mask) -> "Letters":
         rows = chosen.nonzero()[0] if chosen.dtype == bool else chosen
-        regions, boxes, features, scores = self
-        return Letters(
-            regions.take(rows), boxes.take(rows, 0), features.take(rows, 0), scores.take(rows)
-        )
+        regions, boxes, features, scores, considered = self
+        parts = regions.take(rows), boxes.take(rows, 0), features.take(rows, 0), scores.take(rows)
+        return Letters(*parts, considered)
 
     @property
     def sizes(self) -> Floats:
@@ -60,13 +69,12 @@ def boxes_of(regions: Records) -> Floats:
 
 
 def gated_regions(plane: Plane) -> Gated:
-    """All regions, the indices of those that pass the cheap gates, and their stage-1 features."""
     view, scene = plane.view, plane.scene
     height = view.least_height if scene.scale * view.zoom < FULL else MIN_HEIGHT
     area = MIN_AREA * (height - 1) // (MIN_HEIGHT - 1)
     regions = _native.find_regions(plane.pixels, view.step, height, area, scene.pool.map)
     min_levels = max(MIN_LEVELS, view.step + 1)
-    return regions, *_native.region_features(regions, min_levels, MAX_ASPECT)
+    return Gated(regions, *_native.region_features(regions, min_levels, MAX_ASPECT))
 
 
 def peaks(plane: Plane, found: Gated, scores: Floats, least: float, drop: float) -> Letters:
@@ -76,12 +84,13 @@ def peaks(plane: Plane, found: Gated, scores: Floats, least: float, drop: float)
     everywhere[gated] = scores
     chosen = _native.local_maxima(regions, everywhere, least, drop)
     rows = features[np.searchsorted(gated, chosen)]
-    return Letters.describe(plane.pixels, regions.take(chosen), rows, everywhere[chosen])
+    letters = Letters.describe(plane.pixels, regions.take(chosen), rows, everywhere[chosen])
+    return letters._replace(considered=found)
 
 
 def svm_rows(letters: Letters) -> Floats:
     """Every feature is a count or a ratio, which an RBF kernel compares best as a logarithm."""
-    return np.asarray(np.log(letters.features + np.float32(0.1)))
+    return np.asarray(np.log(letters.features + np.float32(LOG_FLOOR)))
 
 
 def distinct(letters: Letters) -> Letters:
@@ -110,7 +119,7 @@ class Cascade:
         return shipped("stage2", STAGE2_FEATURES, self.models)
 
     def first_stage(self, plane: Plane, found: Gated) -> Letters:
-        return peaks(plane, found, self.stage1.probability(found[2]), self.least, self.drop)
+        return peaks(plane, found, self.stage1.probability(found.features), self.least, self.drop)
 
     def _both_stages(self, plane: Plane, found: Gated) -> Letters:
         letters = self.first_stage(plane, found)
@@ -119,11 +128,18 @@ class Cascade:
 
     def __call__(self, plane: Plane) -> Letters:
         regions, gated, features = found = gated_regions(plane)
-        if plane.scene.pool.parts(len(gated) / 200) == 1:
+        if plane.scene.pool.parts(len(gated) / SHARED_REGIONS) == 1:
             return distinct(self._both_stages(plane, found))
         light = regions["light"][gated].searchsorted(1)  # the polarities are independent
         sides = plane.scene.pool.map(
-            lambda rows: self._both_stages(plane, (regions, gated[rows], features[rows])),
+            lambda rows: self._both_stages(plane, Gated(regions, gated[rows], features[rows])),
             [slice(light), slice(light, None)],
         )
-        return distinct(Letters(*map(np.concatenate, zip(*sides, strict=True))))
+        both = Letters(
+            np.concatenate([side.regions for side in sides]),
+            np.concatenate([side.boxes for side in sides]),
+            np.concatenate([side.features for side in sides]),
+            np.concatenate([side.scores for side in sides]),
+            found,
+        )
+        return distinct(both)

@@ -12,46 +12,27 @@ from pathlib import Path
 import numpy as np
 
 from edgeread import _native
-from edgeread.core import bands
 from edgeread.core.arrays import Floats, Indices, Mask
+from edgeread.core.bands import Bands
 from edgeread.core.models import Model, shipped
 from edgeread.core.paths import MODELS
+from edgeread.detection.merging import merged, unrepeated
 from edgeread.scene import Scene
 
 ROWS, STRIDE, GAP = 20, 4, 8
 SURROUND = 0.5  # heights seen above and below a candidate
 INPUTS = (f"strips-{ROWS}",)
-MAX_JOIN = 0.5  # the gap, in heights, across which two verified pieces are one line
-LONE_SCORE = 0.5
-STIFFNESS = 0.25
+LONE_SCORE = 0.5  # of a single letter that was passed on unverified
+LONE_HEIGHT = 18  # pixels: a smaller single shape is too easily clutter
+LONE_ASPECT = 0.9  # a wider one isn't one letter
+LONE_CLEARANCE = 0.6  # heights from any line, which would include it
 BATCH_COLUMNS = 4096  # bounds the memory of one call, and keeps it in the cache
 SHARED_COLUMNS = 600  # more are halved, for two threads; for one too, so that results are the same
 
 
-def strip_widths(views: Floats) -> Indices:
-    columns = bands.aspects(views) * (ROWS / STRIDE)
+def strip_widths(views: Bands) -> Indices:
+    columns = views.aspect * (ROWS / STRIDE)
     return np.maximum(columns.round().astype(np.int64), 2) * STRIDE
-
-
-def unrepeated(candidates: Floats) -> Floats:
-    """Without the candidates that a longer one's strip shows anyway."""
-    candidates = candidates[(-bands.lengths(candidates)).argsort(kind="stable")]
-    long, short = bands.near(candidates, bands.centres(candidates), 1.0)
-    shown = _native.along_same_line(candidates, long, short, 0.6, 1.35, 0.35, 0.7, True)
-    shown &= candidates[long, bands.CHANNEL] <= candidates[short, bands.CHANNEL]
-    return candidates[_native.survivors(long[shown], short[shown], len(candidates))]
-
-
-def merged(pieces: Floats, labels: Indices) -> tuple[Floats, Indices]:
-    """The lines that labelled pieces form once collinear ones are joined, and the new labels."""
-    lines = _native.fit_bands(pieces, labels, STIFFNESS)
-    if len(lines) > 1:
-        long, end = bands.near(lines, lines[:, :4].reshape(-1, 2), MAX_JOIN + 0.5)
-        joined = _native.along_same_line(lines, long, end // 2, 0.62, 1.6, 0.42, MAX_JOIN, False)
-        if joined.any():
-            labels = _native.groups(long[joined], end[joined] // 2, len(lines))[labels]
-            lines = _native.fit_bands(pieces, labels, STIFFNESS)
-    return lines, labels
 
 
 @dataclass(frozen=True)
@@ -67,7 +48,7 @@ class Verifier:
     def model(self) -> Model:
         return shipped("verifier", INPUTS, self.models)
 
-    def _columns(self, scene: Scene, views: Floats, widths: Indices) -> Floats:
+    def _columns(self, scene: Scene, views: Bands, widths: Indices) -> Floats:
         """Probability, top and bottom for every column of the packed strips."""
         ends = (widths + GAP).cumsum()
         count = math.ceil(ends[-1] / BATCH_COLUMNS) * (1 + (ends[-1] > SHARED_COLUMNS))
@@ -80,35 +61,43 @@ class Verifier:
         batches = [slice(start, stop) for start, stop in pairwise(cuts) if start < stop]
         return np.concatenate(scene.pool.map(run, batches))
 
-    def _look(self, scene: Scene, candidates: Floats, reach: float) -> tuple[Floats, Indices, Mask]:
-        views = bands.padded(candidates, reach, SURROUND)
+    def _look(self, scene: Scene, candidates: Bands, reach: float) -> tuple[Bands, Indices, Mask]:
+        views = candidates.padded(along=reach, across=SURROUND)
         widths = strip_widths(views)
         firsts = ((widths + GAP).cumsum() - widths - GAP) // STRIDE
         columns = self._columns(scene, views, widths)
-        limits = self.least_column, self.sure_column, 1 / (1 + 2 * SURROUND)
-        return _native.text_runs(views, firsts, widths // STRIDE, columns, *limits)
+        pieces, runs, unsure = _native.text_runs(
+            views.rows,
+            firsts,
+            widths // STRIDE,
+            columns,
+            weak=self.least_column,
+            strong=self.sure_column,
+            expected=1 / (1 + 2 * SURROUND),
+        )
+        return Bands(pieces), runs, unsure
 
-    def _lone(self, candidates: Floats, lines: Floats) -> Floats:
+    def _lone(self, candidates: Bands, lines: Bands) -> Bands:
         """Clear single letters outside all lines. The recognizer judges those better."""
-        size = candidates[:, 4]
+        size = candidates.start_height
         lone = candidates[
-            (candidates[:, bands.SCORE] >= self.least_lone)
-            & (size >= 18)
-            & (bands.lengths(candidates) < 0.9 * size)
+            (candidates.score >= self.least_lone)
+            & (size >= LONE_HEIGHT)
+            & (candidates.length < LONE_ASPECT * size)
         ]
         if len(lone):
-            lone = np.delete(lone, bands.near(lines, bands.centres(lone), 0.6)[1], 0)
-            lone[:, bands.SCORE] = LONE_SCORE
+            lone = lone.without(lines.near(lone.centre, reach=LONE_CLEARANCE)[1])
+            lone.score[:] = LONE_SCORE
         return lone
 
-    def __call__(self, scene: Scene, candidates: Floats) -> Floats:
+    def __call__(self, scene: Scene, candidates: Bands) -> Bands:
         candidates = unrepeated(candidates)
         lines = self.lines(scene, candidates)
-        return np.concatenate([lines, self._lone(candidates, lines)])
+        return Bands.joined([lines, self._lone(candidates, lines)])
 
-    def lines(self, scene: Scene, pending: Floats) -> Floats:
+    def lines(self, scene: Scene, pending: Bands) -> Bands:
         """The lines that the network finds along the candidates, growing them round by round."""
-        settled = [bands.empty()]
+        settled = [Bands.empty()]
         settled_labels, count = [np.empty(0, np.int64)], 0
         for reach in self.reaches:
             if not len(pending):
@@ -123,6 +112,6 @@ class Verifier:
             settled_labels.append(count + (np.cumsum(~again) - 1)[labels[done]])
             count += int((~again).sum())
         if not count:
-            return bands.empty()
-        lines = merged(np.concatenate(settled), np.concatenate(settled_labels))[0]
-        return lines[lines[:, bands.SCORE] >= self.least_line]
+            return Bands.empty()
+        lines = merged(Bands.joined(settled), np.concatenate(settled_labels))[0]
+        return lines[lines.score >= self.least_line]

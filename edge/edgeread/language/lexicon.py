@@ -11,10 +11,14 @@ import numpy as np
 from edgeread import _native
 from edgeread.errors import SettingsError
 from edgeread.language.prior import LEXICON_BONUS, Prior, code_points, hashes, transitions
-from edgeread.recognition.interface import Token
 from edgeread.settings import read_text
 
 LONGEST = 48  # characters: a longer entry matches only exactly
+SURE = 0.9  # a word that was read more surely than this is clearly another word
+MENDED = 0.85  # the confidence of a word that became the only entry near it
+# The more entries there are, the likelier it is that one lies near a word by chance.
+LETTER_MATCH = 0.06  # the chance that two random letters are the same
+EDIT_WORTH = 1.8  # letters of agreement that one edit undoes, since it may fall anywhere
 WORD = re.compile(r"[^\W_](?:[^\s,;]*[^\W_])?")  # without the punctuation round it
 _PARTS = re.compile(r"([\W_]*)(.*?)([\W_]*)")
 LexiconLike = str | os.PathLike[str] | Iterable[str]
@@ -72,21 +76,20 @@ class Lexicon:
         )
         return least, [self.words[first + index] for index in found.tolist()]
 
-    def accept(self, token: Token) -> Token | None:
-        """The token as the lexicon has it, or None if it is to be dropped."""
-        parts = _PARTS.fullmatch(token.text)
+    def accept(self, text: str, confidence: float) -> tuple[str, float] | None:
+        """A word that was read, as the lexicon has it, with its confidence. None drops it."""
+        parts = _PARTS.fullmatch(text)
         assert parts is not None
         before, word, after = parts.groups()
         if word.lower() in self._known:
-            return token
+            return text, confidence
         limit = int(self.edits * len(word))
-        if token.confidence > 0.9 and not self.strict:
-            limit = 0  # it is clearly another word
+        if confidence > SURE and not self.strict:
+            limit = 0
         if limit and not any(map(str.isdigit, word)):
             edits, entries = self.nearest(word.lower(), limit)
             if len(entries) == 1 and not any(map(str.isdigit, entries[0])):
-                # The more entries there are, the likelier it is that one lies near by chance.
-                chance = len(self.words) * 0.06 ** (len(word) - 1.8 * edits)
-                text = before + _cased_like(word, entries[0]) + after
-                return Token(text, max(token.confidence, 0.85 / (1 + chance)), token.extent)
-        return None if self.strict else token
+                by_chance = len(self.words) * LETTER_MATCH ** (len(word) - EDIT_WORTH * edits)
+                mended = before + _cased_like(word, entries[0]) + after
+                return mended, max(confidence, MENDED / (1 + by_chance))
+        return None if self.strict else (text, confidence)

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -221,13 +221,12 @@ def _reading_order(extents: list[Extent]) -> Iterator[int]:
             waiting += reversed(parts)
 
 
-def arrange(words: Sequence[Word], lines: Sequence[int]) -> tuple[Block, ...]:
-    """Blocks in reading order. Words with one line number are consecutive and in order."""
-    if not words:
+def arrange(lines: Sequence[Sequence[Word]]) -> tuple[Block, ...]:
+    """Blocks in reading order, from the words of each line as it was read."""
+    if not any(lines):
         return ()
-    angle = direction(words)
-    read_together = groupby(zip(lines, words, strict=True), key=lambda pair: pair[0])
-    pieces = [p for _, line in read_together for p in _pieces([word for _, word in line], angle)]
+    angle = direction([word for line in lines for word in line])
+    pieces = [piece for line in lines for piece in _pieces(line, angle)]
     blocks = _blocks(_join_prices(pieces))
     extents = [
         Extent(

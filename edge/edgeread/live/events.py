@@ -2,26 +2,73 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
+
+from edgeread.results import Box
 
 
 @dataclass(frozen=True)
 class Event:
-    """`kind` is "text", "guidance", "status" or "error"; docs/using.md lists their details."""
+    """The base of the kinds below. docs/using.md lists their JSON."""
 
-    kind: str
+    kind: ClassVar[str]
     time: float  # seconds since the start
-    details: Mapping[str, Any] = field(default_factory=dict)
+    text: str = field(default="", init=False)  # what was recognised, in the kinds that have it
+    message: str = field(default="", init=False)  # the status, hint or fault, likewise
 
     @property
-    def text(self) -> str:
-        """The recognised text; empty for the other kinds."""
-        return str(self.details.get("text", ""))
-
-    @property
-    def message(self) -> str:
-        """The status, hint or fault; empty for text."""
-        return str(self.details.get("message", ""))
+    def details(self) -> Mapping[str, Any]:
+        """The keys of its JSON other than `event` and `time`."""
+        return {"message": self.message}
 
     def to_dict(self) -> dict[str, Any]:
         return {"event": self.kind, "time": round(self.time, 3), **self.details}
+
+
+@dataclass(frozen=True)
+class StatusEvent(Event):
+    kind = "status"
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class GuidanceEvent(Event):
+    kind = "guidance"
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class ErrorEvent(Event):
+    kind = "error"
+    message: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextEvent(Event):
+    """Text at the moment when it is handed to speech."""
+
+    kind = "text"
+    id: int
+    box: Box
+    text: str = ""
+    confidence: float
+    doubtful: tuple[str, ...]
+    sentence: str
+    spoken: str
+    translation: str | None = None
+    region: str | None = None
+    repeat: bool = False  # said again on request
+
+    @property
+    def details(self) -> Mapping[str, Any]:
+        optional = {"translation": self.translation, "region": self.region, "repeat": self.repeat}
+        return {
+            "id": self.id,
+            "box": [list(corner) for corner in self.box],
+            "text": self.text,
+            "confidence": self.confidence,
+            "doubtful": list(self.doubtful),
+            "sentence": self.sentence,
+            "spoken": self.spoken,
+            **{key: value for key, value in optional.items() if value},
+        }

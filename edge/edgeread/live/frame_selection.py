@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from edgeread.core import bands
-from edgeread.core.arrays import Bytes, Floats, Mask
+from edgeread.core.arrays import Bytes, Indices, Mask
+from edgeread.core.bands import Bands
 from edgeread.live.announcing.guidance import DARK, diagnose
 from edgeread.live.announcing.policy import Decider, Utterance
 from edgeread.live.capture.video import Frame
@@ -113,15 +113,15 @@ class FrameSelector:
             return False
         return waited >= (SHAKING if shaken else CHANGING)
 
-    def _known(self, lines: Floats, changed: Bytes | None, unread: Mask) -> Mask:
-        """The lines that said words cover and that look as before. Marks them in `unread`."""
+    def _known(self, lines: Bands, changed: Bytes | None) -> tuple[Mask, Indices]:
+        """The lines that said words cover and that look as before, and those words."""
         if changed is None or self._last is None:
-            return np.zeros(len(lines), bool)
+            return np.zeros(len(lines), bool), np.empty(0, np.int64)
         rows, tracks = self.tracker.bands, self.tracker.tracks
-        line, word = bands.near(lines, bands.centres(rows), 0.5)
-        inside = (np.abs(bands.locate(lines[line], bands.centres(rows[word])) - 0.5) < 0.5).all(0)
+        line, word = lines.near(rows.centre, reach=0.5)
+        inside = (np.abs(lines[line].locate(rows[word].centre) - 0.5) < 0.5).all(0)
         line, word = line[inside], word[inside]
-        corners = (bands.corners(rows) * self._last.scale).clip(0).astype(int)
+        corners = (rows.corners * self._last.scale).clip(0).astype(int)
         restless = [
             track.said is None
             or track.disputed
@@ -131,31 +131,28 @@ class FrameSelector:
                 tracks, corners.min(1), corners.max(1), strict=True
             )
         ]
-        covered = np.bincount(
-            line, (bands.lengths(rows) + 0.6 * bands.heights(rows))[word], len(lines)
-        )
-        known = (covered >= bands.lengths(lines)) & ~np.bincount(
+        covered = np.bincount(line, (rows.length + 0.6 * rows.height)[word], len(lines))
+        known = (covered >= lines.length) & ~np.bincount(
             line, np.array(restless, bool)[word], len(lines)
         ).astype(bool)
-        unread[word[known[line]]] = True
-        return np.asarray(known)
+        return np.asarray(known), word[known[line]]
 
     def _cuts(self, findings: Findings) -> list[str]:
         """The side, if any, on which each word, its line or the next line meets the edge."""
         words, lines = findings.words.bands, findings.lines
         sides, line_sides = self._edges(words), self._edges(lines)
-        line, word = bands.near(lines, bands.centres(words), 2)
-        like = np.abs(np.log(bands.heights(lines)[line] / bands.heights(words)[word])) < 0.5
+        line, word = lines.near(words.centre, reach=2)
+        like = np.abs(np.log(lines.height[line] / words.height[word])) < 0.5
         for near_line, index in zip(line[like].tolist(), word[like].tolist(), strict=True):
             sides[index] = sides[index] or line_sides[near_line]
         return sides
 
-    def _edges(self, words: Floats) -> list[str]:
+    def _edges(self, words: Bands) -> list[str]:
         """The edge of the frame that each band touches. A region's edges are meant."""
-        corners = bands.corners(words)
+        corners = words.corners
         room = np.concatenate([corners.min(1), self._size - corners.max(1)], 1)
-        across = np.abs(np.tile(bands.directions(words), 2))  # words are lost sooner at their ends
-        room = room / bands.heights(words)[:, None] - EDGE * (0.2 + 0.8 * across)
+        across = np.abs(np.tile(words.direction, 2))  # words are lost sooner at their ends
+        room = room / words.height[:, None] - EDGE * (0.2 + 0.8 * across)
         return [
             SIDES[side] if least < 0 and not self.region else ""
             for side, least in zip(room.argmin(1), room.min(1), strict=True)
@@ -170,9 +167,10 @@ class FrameSelector:
         if preset.variety:
             view = preset.variety[self.readings % len(preset.variety)]
             pipeline = replace(
-                pipeline, preset=replace(preset, scouts=[*preset.scouts, Always([view])])
+                pipeline, preset=replace(preset, selectors=[*preset.selectors, Always([view])])
             )
-        findings = pipeline.find(scene, lambda lines: self._known(lines, changed, unread))
+        findings = pipeline.find(scene, lambda lines: self._known(lines, changed)[0])
+        unread[self._known(findings.skipped, changed)[1]] = True
         self._size = scene.width, scene.height
         self.tracker.update(findings.words, self._cuts(findings), unread, frame.time)
         assert self._last

@@ -16,7 +16,7 @@ from edgeread.live.announcing.guidance import Guide
 from edgeread.live.announcing.outbox import Outbox
 from edgeread.live.capture.feeds import Feed, feed_for, is_camera
 from edgeread.live.capture.video import Frame
-from edgeread.live.events import Event
+from edgeread.live.events import ErrorEvent, Event, GuidanceEvent, StatusEvent
 from edgeread.live.frame_selection import FrameSelector
 from edgeread.reader import Reader
 from edgeread.settings import Command, Settings
@@ -88,9 +88,9 @@ class Watcher:
         """End the iteration after the current frame."""
         self._closed = True
 
-    def _status(self, message: str, now: float, kind: str = "status") -> Event:
+    def _status(self, message: str, now: float) -> Event:
         self.speaker.say(message)
-        return Event(kind, now, {"message": message})
+        return StatusEvent(now, message)
 
     def _fault(self, message: str, now: float) -> Iterator[Event]:
         self._reported = {
@@ -98,7 +98,7 @@ class Watcher:
         }
         if message not in self._reported:
             self._reported[message] = now
-            yield Event("error", now, {"message": message})
+            yield ErrorEvent(now, message)
 
     def _obey(self, name: str, outbox: Outbox, now: float) -> Iterator[Event]:
         self.speaker.stop()
@@ -129,9 +129,7 @@ class Watcher:
         now = frame.time
         if live and self._thermometer.hot(now) != self._hot:
             self._hot = not self._hot
-            yield Event(
-                "status", now, {"message": "hot, slowing down" if self._hot else "cool again"}
-            )
+            yield StatusEvent(now, "hot, slowing down" if self._hot else "cool again")
         resting = (
             self._paused or not self._continuous or (self._hot and now - self._looked < HOT_PERIOD)
         )
@@ -147,7 +145,8 @@ class Watcher:
         if demanded == 1 and not outbox:
             yield self._status(trouble or "no text", now)
         elif guiding and (hint := self._guide.hint(trouble, now)):
-            yield self._status(hint, now, "guidance")
+            self.speaker.say(hint)
+            yield GuidanceEvent(now, hint)
 
     def _turn(self, feed: Feed, outbox: Outbox) -> Iterator[Event]:
         while self._commands:

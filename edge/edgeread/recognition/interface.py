@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from edgeread.core.arrays import Floats
+from edgeread.core.bands import Bands
 from edgeread.language.prior import Prior
 from edgeread.scene import Scene
 
@@ -14,11 +14,16 @@ class Token(NamedTuple):
 
 
 class Transcript(NamedTuple):
-    view: Floats  # the one band that was cut and read
+    view: Bands  # the one band that was cut and read
     tokens: list[Token]
     upside_down: float = 0.0  # probabilities that the tokens mean nothing, and why
     other_script: float = 0.0
     vetted: bool = False  # the recognizer has itself dropped what isn't text, so all is kept
+
+    @property
+    def length(self) -> float:
+        """In text heights, which is about its number of letters."""
+        return float(self.view.length[0] / self.view.start_height[0])
 
 
 class Expectation(NamedTuple):
@@ -26,8 +31,9 @@ class Expectation(NamedTuple):
 
     prior: Prior
     characters: str | None = None  # the only ones that may occur
+    once: bool = False  # a first reading is enough, however doubtful
 
 
 class Recognizer(Protocol):
-    def __call__(self, scene: Scene, line: Floats, expected: Expectation) -> Transcript:
-        """Read one line, given as an array of one band."""
+    def __call__(self, scene: Scene, line: Bands, expected: Expectation) -> Transcript:
+        """Read one line."""

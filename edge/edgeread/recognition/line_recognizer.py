@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgeread import _native
-from edgeread.core import bands
 from edgeread.core.arrays import Floats
+from edgeread.core.bands import Bands
 from edgeread.core.models import Model, shipped
 from edgeread.recognition.ctc import Decoder, Spelling
 from edgeread.recognition.interface import Expectation, Token, Transcript
@@ -93,7 +92,7 @@ class Cut(NamedTuple):
     edges: Floats
 
 
-def characters(cut: Cut) -> Floats:
+def characters(cut: Cut) -> Bands:
     """A band for each character. They share their word's length evenly."""
     extents = []
     for token, columns in zip(cut.transcript.tokens, cut.columns, strict=True):
@@ -101,16 +100,16 @@ def characters(cut: Cut) -> Floats:
         step = (right - left) / len(columns)
         for n, (top, bottom) in enumerate(cut.edges[columns, 2:].tolist()):
             extents.append((left + n * step, top, left + (n + 1) * step, max(bottom, top + 0.1)))
-    return bands.parts(cut.transcript.view.repeat(len(extents), 0), np.array(extents, np.float32))
+    return cut.transcript.view.repeat(len(extents)).parts(np.array(extents, np.float32))
 
 
-def recut(cut: Cut, margin: float, pitch: float, ends: float) -> tuple[Floats, float]:
+def recut(cut: Cut, margin: float, pitch: float, ends: float) -> tuple[Bands, float]:
     """A view that follows the slope and bow of the characters, and the stretch that suits them."""
     pieces = characters(cut)
-    fitted = _native.fit_bands(pieces, np.zeros(len(pieces), np.int64), STIFFNESS)
-    view = bands.padded(fitted, ends - SLACK, margin)
-    letter = float(bands.lengths(fitted)[0]) / sum(len(c) + 0.5 for c in cut.columns)
-    return view, min(max(pitch * float(bands.heights(view)[0]) / (ROWS * letter), 0.5), 1.8)
+    fitted = pieces.fitted(np.zeros(len(pieces), np.int64), STIFFNESS)
+    view = fitted.padded(along=ends - SLACK, across=margin)
+    letter = float(fitted.length[0]) / sum(len(c) + 0.5 for c in cut.columns)
+    return view, min(max(pitch * float(view.height[0]) / (ROWS * letter), 0.5), 1.8)
 
 
 @dataclass(frozen=True)
@@ -126,9 +125,9 @@ class LineRecognizer:
         alphabet = self.model.require("recognizer", INPUTS).metadata["edgeread.alphabet"]
         object.__setattr__(self, "decoder", Decoder(alphabet))
 
-    def _read(self, scene: Scene, view: Floats, stretch: float, expected: Expectation) -> Cut:
-        score = float(view[0, bands.SCORE])
-        width = bands.strip_width(view, stretch * ROWS, 2 * STRIDE, ROWS)
+    def _read(self, scene: Scene, view: Bands, stretch: float, expected: Expectation) -> Cut:
+        score = float(view.score[0])
+        width = view.strip_width(stretch * ROWS, 2 * STRIDE, ROWS)
         strip = scene.cut(view, ROWS, np.array([width]))[0]
         probabilities, edges, kinds = (output[0] for output in self.model.run(strip[None, None]))
         words = list(self.decoder(probabilities, expected))
@@ -142,22 +141,22 @@ class LineRecognizer:
         read = Transcript(view, tokens, upside_down=float(kinds[1]), other_script=float(kinds[2]))
         return Cut(read, [word.columns for word in words], edges)
 
-    def __call__(self, scene: Scene, line: Floats, expected: Expectation) -> Transcript:
-        view = bands.padded(line, END_MARGIN, MARGIN)
+    def __call__(self, scene: Scene, line: Bands, expected: Expectation) -> Transcript:
+        view = line.padded(along=END_MARGIN, across=MARGIN)
         return (
             self.read_view(scene, view, expected)
-            if line[0, 4] >= MIN_HEIGHT
+            if line.start_height[0] >= MIN_HEIGHT
             else Transcript(view, [])
         )
 
-    def read_view(self, scene: Scene, view: Floats, expected: Expectation) -> Transcript:
+    def read_view(self, scene: Scene, view: Bands, expected: Expectation) -> Transcript:
         """Read a band that already has its margins, such as a cropped word."""
         best = self._read(scene, view, STRETCH, expected)
-        for turn, (margin, pitch) in enumerate(self.second_cuts):
+        for turn, (margin, pitch) in enumerate(() if expected.once else self.second_cuts):
             tokens = best.transcript.tokens
             number = not turn and any(map(_needs_checking, tokens))
             doubt = any(len(t.text) > 2 and t.confidence < self.sure for t in tokens)
-            if not (number or (doubt and view[0, 4] >= self.recut_height)):
+            if not (number or (doubt and view.start_height[0] >= self.recut_height)):
                 break
             cut = (margin, NUMBER_PITCH, NUMBER_ENDS) if number else (margin, pitch, END_MARGIN)
             other = self._read(scene, *recut(best, *cut), expected)

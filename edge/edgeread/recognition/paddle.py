@@ -4,8 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from edgeread.core import bands
-from edgeread.core.arrays import Floats
+from edgeread.core.bands import Bands
 from edgeread.core.models import Model
 from edgeread.errors import ModelError, SettingsError
 from edgeread.recognition.ctc import Decoder
@@ -47,11 +46,11 @@ class PaddleRecognizer:
             )
         self.decoder = Decoder([*alphabet, " "][: output.shape[2] - 1])
 
-    def __call__(self, scene: Scene, line: Floats, expected: Expectation) -> Transcript:
-        view = bands.padded(line, END_MARGIN, MARGIN)
-        width = bands.strip_width(view, self.rows, 8, 32)
-        colours = view.repeat(3, 0)
-        colours[:, bands.CHANNEL] = _BGR
+    def __call__(self, scene: Scene, line: Bands, expected: Expectation) -> Transcript:
+        view = line.padded(along=END_MARGIN, across=MARGIN)
+        width = view.strip_width(self.rows, 8, 32)
+        colours = view.repeat(3)
+        colours.channel[:] = _BGR
         strips = scene.cut(colours, self.rows, np.full(3, width), standard=False)[0]
         planes = strips.reshape(1, self.rows, 3, width).swapaxes(1, 2)
         probabilities = self.model.run(planes / 127.5 - 1)[0][0]
@@ -63,7 +62,7 @@ class PaddleRecognizer:
             tokens.append(
                 Token(
                     word.text,
-                    confidence(word, float(line[0, bands.SCORE]), len(words) == 1, expected),
+                    confidence(word, float(line.score[0]), len(words) == 1, expected),
                     extent,
                 )
             )

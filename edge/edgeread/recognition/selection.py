@@ -7,20 +7,23 @@ from typing import NamedTuple
 import numpy as np
 
 from edgeread import _native
-from edgeread.core import bands
-from edgeread.core.arrays import Floats, Indices
+from edgeread.core.arrays import Indices
+from edgeread.core.bands import Bands
 from edgeread.recognition.interface import Token, Transcript
 from edgeread.results import Word
 
 LEAST_ALONE = 0.5  # the confidence that some word of a line must reach
 LEAST_IN_COMPANY = 0.25  # for the others: a gap in a sentence misleads as much as a wrong word
 SURE_NUMBER = 0.9  # a number below this is flagged as doubtful
+SURE_LINE = 0.9  # a line whose words all reach this isn't read again from another view
+NOT_TEXT = 0.5  # the probability of being upside down or foreign at which a line is dropped
+FOREIGN, FOREIGN_LETTERS = 0.8, 2.5  # so probable, and so long in all, before it is reported
 ALIGNED = math.cos(math.radians(15))
 
 
 class Words(NamedTuple):
     texts: list[str]
-    bands: Floats  # with the confidence as the score
+    bands: Bands  # with the confidence as the score
     lines: Indices  # the transcript that each came from
 
     def take(self, chosen: Indices) -> "Words":
@@ -28,8 +31,8 @@ class Words(NamedTuple):
 
     def results(self, scene_size: tuple[int, int], size: tuple[int, int]) -> list[Word]:
         """The words with boxes in the pixels of an input that the scene may be a reduction of."""
-        corners = bands.corners(self.bands) * np.divide(size, scene_size)
-        boxes, scores = corners.clip(0, size).round(1).tolist(), self.bands[:, bands.SCORE].tolist()
+        corners = self.bands.corners * np.divide(size, scene_size)
+        boxes, scores = corners.clip(0, size).round(1).tolist(), self.bands.score.tolist()
         return [
             Word(
                 text,
@@ -41,6 +44,9 @@ class Words(NamedTuple):
         ]
 
 
+NO_WORDS = Words([], Bands.empty(), np.empty(0, np.int64))
+
+
 def is_number(text: str) -> bool:
     return any(map(str.isdigit, text))
 
@@ -49,57 +55,28 @@ def trusted(transcript: Transcript) -> list[Token]:
     """A line's tokens that are more likely text than nonsense."""
     if transcript.vetted:
         return transcript.tokens
-    if transcript.upside_down + transcript.other_script > 0.5:
+    if transcript.upside_down + transcript.other_script > NOT_TEXT:
         return []
     tokens = [token for token in transcript.tokens if token.confidence >= LEAST_IN_COMPANY]
     spoken = [token for token in tokens if any(map(str.isalnum, token.text))]
     return tokens if any(token.confidence >= LEAST_ALONE for token in spoken) else []
 
 
-def _length(transcript: Transcript) -> float:
-    """In text heights, which is about its number of letters."""
-    x0, y0, x1, y1, height = transcript.view[0, :5].tolist()
-    return float(math.hypot(x1 - x0, y1 - y0) / height)
-
-
-def legibility(transcripts: Sequence[Transcript]) -> float:
-    """How many letters were surely read. Digits don't count: many read well upside down."""
-    tokens = (token for transcript in transcripts for token in trusted(transcript))
-    return sum(token.confidence**2 * sum(map(str.isalpha, token.text)) for token in tokens)
-
-
-def seem_upside_down(transcripts: Sequence[Transcript]) -> bool:
-    against = sum(t.upside_down * _length(t) for t in transcripts if t.upside_down > 0.3)
-    return against > 0.5 + 0.5 * legibility(transcripts)
-
-
 def is_sure(transcript: Transcript) -> bool:
-    return min((token.confidence for token in trusted(transcript)), default=0) >= 0.9
-
-
-def either_way(one: Transcript, other: Transcript) -> Transcript:
-    """The surer of a line's two readings, as doubtful as the other is plausible."""
-    (least, worse), (_, better) = sorted(
-        ((min((token.confidence for token in trusted(t)), default=0), t) for t in (one, other)),
-        key=lambda pair: pair[0],
-    )
-    if [token.text for token in worse.tokens] == [token.text for token in better.tokens]:
-        return better
-    tokens = [t._replace(confidence=t.confidence * (1 - 0.4 * least)) for t in better.tokens]
-    return better._replace(tokens=tokens)
+    return min((token.confidence for token in trusted(transcript)), default=0) >= SURE_LINE
 
 
 def unknown_script(transcripts: Sequence[Transcript]) -> bool:
-    return sum(_length(t) for t in transcripts if t.other_script > 0.8) > 2.5
+    return sum(t.length for t in transcripts if t.other_script > FOREIGN) > FOREIGN_LETTERS
 
 
 def placed(transcripts: Sequence[Transcript]) -> Words:
     """Every token, as a band in the scene."""
     tokens = [token for transcript in transcripts for token in transcript.tokens]
     lines = np.repeat(np.arange(len(transcripts)), [len(t.tokens) for t in transcripts])
-    views = np.concatenate([bands.empty(), *(t.view for t in transcripts)])[lines]
-    result = bands.parts(views, np.array([t.extent for t in tokens], np.float32).reshape(-1, 4))
-    result[:, bands.SCORE] = [token.confidence for token in tokens]
+    views = Bands.joined([t.view for t in transcripts])[lines]
+    result = views.parts(np.array([t.extent for t in tokens], np.float32).reshape(-1, 4))
+    result.score[:] = [token.confidence for token in tokens]
     return Words([token.text for token in tokens], result, lines)
 
 
@@ -109,17 +86,17 @@ def unrivalled(words: Words) -> Words:
     One that runs across most of the text is likely a glancing cut, and counts for half. A line
     that loses a word loses its glancing and weak ones too.
     """
-    a, b = bands.near(words.bands, bands.centres(words.bands), 0.5)
+    a, b = words.bands.near(words.bands.centre, reach=0.5)
     others = words.lines[a] != words.lines[b]
     a, b = a[others], b[others]
     if not len(a):
         return words
-    merit = words.bands[:, bands.SCORE] ** 2 * (np.array(list(map(len, words.texts))) + 1)
-    directions = bands.directions(words.bands)
+    merit = words.bands.score**2 * (np.array(list(map(len, words.texts))) + 1)
+    directions = words.bands.direction
     usual = merit @ directions
     glancing = directions @ usual < ALIGNED * np.hypot(*usual)
     merit /= 1 + glancing
-    along, down = bands.locate(words.bands[a], bands.centres(words.bands[b]))
+    along, down = words.bands[a].locate(words.bands[b].centre)
     inside = (np.abs(along - 0.5) < 0.5) & (np.abs(down - 0.5) < 0.45)
     rank = np.argsort(np.argsort(-merit, kind="stable"))
     a, b = a[inside], b[inside]
@@ -127,5 +104,5 @@ def unrivalled(words: Words) -> Words:
     order = np.argsort(rank[winners], kind="stable")
     alive = _native.survivors(winners[order], losers[order], len(rank))
     beaten = np.bincount(words.lines, ~alive)[words.lines] > 0
-    weak = glancing | (words.bands[:, bands.SCORE] < LEAST_ALONE)
+    weak = glancing | (words.bands.score < LEAST_ALONE)
     return words.take(np.flatnonzero(alive & ~(beaten & weak)))

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from edgeread.errors import SettingsError, reason
-from edgeread.live.events import Event
+from edgeread.live.events import Event, TextEvent
 from edgeread.settings import MqttSettings, read_text
 
 BACKLOG = 200  # events kept while the broker is away
@@ -85,10 +85,9 @@ class Publisher:
         client.publish(f"{self._base}/availability", "online", retain=True)
 
     def publish(self, event: Event) -> None:
-        text = event.kind == "text"
-        topic = (
-            self._text_topic(event.details.get("region")) if text else f"{self._base}/{event.kind}"
-        )
+        topic = f"{self._base}/{event.kind}"
+        if isinstance(event, TextEvent):
+            topic = self._text_topic(event.region)
         self._client.publish(topic, json.dumps(event.to_dict()), 1)
 
     def close(self) -> None:

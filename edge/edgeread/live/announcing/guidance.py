@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from edgeread.core import bands
 from edgeread.live.tracking.motion import Thumbnail
 from edgeread.pipeline import Findings
 
@@ -17,20 +16,18 @@ def diagnose(findings: Findings, thumbnail: Thumbnail, something_read: bool) -> 
     if findings.unknown_script:
         return "unknown script"
     words, lines = findings.words, findings.lines
-    sure = words.bands[:, bands.SCORE] > 0.7
-    covered = np.bincount(words.lines[sure], bands.lengths(words.bands[sure]), len(lines))
-    failed = lines[
-        (covered < 0.5 * bands.lengths(lines)) & (bands.lengths(lines) > 2 * bands.heights(lines))
-    ]
+    sure = words.bands.score > 0.7
+    covered = np.bincount(words.lines[sure], words.bands[sure].length, len(lines))
+    failed = lines[(covered < 0.5 * lines.length) & (lines.length > 2 * lines.height)]
     # At this size white print is grey, and only patches are white.
     burnt = thumbnail.pyramid[4] > 250
-    corners = (bands.corners(bands.padded(failed, 1, 0)) * thumbnail.scale / 4).clip(0).astype(int)
+    corners = (failed.padded(along=1, across=0).corners * thumbnail.scale / 4).clip(0).astype(int)
     for (left, top), (right, bottom) in zip(corners.min(1), corners.max(1), strict=True):
         if burnt.mean() < 0.3 and burnt[top : bottom + 1, left : right + 1].any():
             return "glare"
     if not len(failed) or something_read:
         return ""
-    if np.median(bands.heights(failed)) < SMALL:
+    if np.median(failed.height) < SMALL:
         return "text too small, move closer"
     return "blurred, hold still" if thumbnail.sharpness < SOFT else ""
 

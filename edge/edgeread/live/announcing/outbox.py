@@ -3,13 +3,14 @@
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from typing import NamedTuple
 
 from edgeread.errors import DeviceError
 from edgeread.language.sentences import sentence
 from edgeread.language.translation import Translator
 from edgeread.live.announcing.policy import Utterance
-from edgeread.live.events import Event
+from edgeread.live.events import ErrorEvent, Event, TextEvent
 from edgeread.speech.speaker import Speaker
 from edgeread.speech.wording import spelled, spoken
 
@@ -34,7 +35,7 @@ class Outbox:
         self._live, self._stale_seconds = live, stale_seconds
         self._waiting: deque[Message] = deque()
         self._pool = ThreadPoolExecutor(1)
-        self._last: Event | None = None
+        self._last: TextEvent | None = None
 
     def __len__(self) -> int:
         return len(self._waiting)
@@ -71,9 +72,9 @@ class Outbox:
             try:
                 translation = message.translation.result() if message.translation else None
             except DeviceError as error:
-                yield Event("error", time, {"message": f"{error}; the original is said"})
+                yield ErrorEvent(time, f"{error}; the original is said")
             self._last = _event(message, translation, time)
-            self.speaker.say(self._last.details["spoken"])
+            self.speaker.say(self._last.spoken)
             yield self._last
 
     def _due(self, message: Message) -> bool:
@@ -85,25 +86,25 @@ class Outbox:
         """Say the last text once more, or spell it."""
         if self._last is None:
             return None
-        speech = spelled(self._last.text) if spell else self._last.details["spoken"]
+        speech = spelled(self._last.text) if spell else self._last.spoken
         self.speaker.say(speech)
-        return Event("text", now, {**self._last.details, "spoken": speech, "repeat": True})
+        return replace(self._last, time=now, spoken=speech, repeat=True)
 
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _event(message: Message, translation: str | None, time: float) -> Event:
+def _event(message: Message, translation: str | None, time: float) -> TextEvent:
     block, tracks, region = message.utterance
-    details = {
-        "id": tracks[0].id,
-        "box": [list(corner) for corner in block.box],
-        "text": block.text,
-        "confidence": block.confidence,
-        "doubtful": [word.text for word in block.words if word.doubtful],
-        "sentence": message.sentence,
-        "spoken": spoken(block, translation),
-        **({} if translation is None else {"translation": translation}),
-        **({} if region is None else {"region": region}),
-    }
-    return Event("text", time, details)
+    return TextEvent(
+        time,
+        id=tracks[0].id,
+        box=block.box,
+        text=block.text,
+        confidence=block.confidence,
+        doubtful=tuple(word.text for word in block.words if word.doubtful),
+        sentence=message.sentence,
+        spoken=spoken(block, translation),
+        translation=translation,
+        region=region,
+    )

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from edgeread.core import bands
+from edgeread.core.bands import dot
 from edgeread.layout.blocks import arrange
 from edgeread.live.tracking.tracker import LEAST, MOST_MISSES, SURE, Track, Tracker, alike
 from edgeread.recognition.selection import LEAST_IN_COMPANY, Words, is_number
@@ -67,16 +68,17 @@ class Decider:
         chosen = [i for i in winners if not (tracks[i].cut and tracks[i].misses)]
         if not chosen:
             return
-        along = bands.dot(bands.centres(rows), bands.directions(rows[chosen]).mean(0))
+        along = dot(rows.centre, rows[chosen].direction.mean(0))
         chosen.sort(key=lambda index: (tracks[index].line, along[index]))
         rows = rows[chosen]
-        rows[:, bands.SCORE] = [tracks[index].confidence for index in chosen]
+        rows.score[:] = [tracks[index].confidence for index in chosen]
         lines = [tracks[index].line for index in chosen]
         words = Words([tracks[index].text for index in chosen], rows, np.array(lines)).results(
             size, size
         )
         owners = {id(word): tracks[index] for word, index in zip(words, chosen, strict=True)}
-        for block in arrange(words, lines):
+        together = groupby(zip(lines, words, strict=True), key=lambda pair: pair[0])
+        for block in arrange([[word for _, word in line] for _, line in together]):
             yield block, owners
 
     def _heard_before(self, line: list[Track]) -> bool:

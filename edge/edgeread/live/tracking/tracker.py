@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from edgeread import _native
-from edgeread.core import bands
 from edgeread.core.arrays import Floats, Indices, Mask
+from edgeread.core.bands import Bands
 from edgeread.language.lexicon import WORD, distance
 from edgeread.recognition.selection import LEAST_IN_COMPANY, SURE_NUMBER, Words, is_number
 
@@ -122,15 +122,15 @@ class Track:
             self.weight, self.looks = self.weight + 0.5, self.looks + 1
 
 
-def overlaps(a: Floats, b: Floats, reach: float) -> Iterator[tuple[int, int, float]]:
+def overlaps(a: Bands, b: Bands, reach: float) -> Iterator[tuple[int, int, float]]:
     """Pairs of nearby word bands of like size, with the share of the shorter that is common."""
-    first, second = bands.near(a, bands.centres(b), reach)
+    first, second = a.near(b.centre, reach=reach)
     a, b = a[first], b[second]
-    start, end = (bands.locate(a, b[:, side])[0] for side in (bands.START, bands.END))
-    down = bands.locate(a, bands.centres(b))[1]
+    start, end = (a.locate(point)[0] for point in (b.start, b.end))
+    down = a.locate(b.centre)[1]
     common = (np.minimum(end, 1) - np.maximum(start, 0)) / np.abs(end - start).clip(1e-3, 1)
     common *= np.abs(down - 0.5) < 0.5
-    like = np.abs(np.log(bands.heights(a) / bands.heights(b))) < 0.8
+    like = np.abs(np.log(a.height / b.height)) < 0.8
     return zip(first[like].tolist(), second[like].tolist(), common[like].tolist(), strict=True)
 
 
@@ -139,7 +139,7 @@ class Tracker:
 
     def __init__(self, ids: Iterator[int]) -> None:
         self.tracks: list[Track] = []
-        self.bands = bands.empty()
+        self.bands = Bands.empty()
         self.lost: list[Track] = []  # said, and no longer followed
         self._ids, self._lines = ids, itertools.count()
 
@@ -154,13 +154,11 @@ class Tracker:
         if not self.tracks:
             return
         forward = np.linalg.inv(back)
-        for end in (bands.START, bands.END):
-            self.bands[:, end] = self.bands[:, end] @ forward[:2, :2].T + forward[:2, 2]
-        self.bands[:, 4 : bands.BEND + 1] *= np.hypot(*forward[0, :2])
+        self.bands = self.bands.mapped(forward[:2, 2], forward[:2, :2].T, np.hypot(*forward[0, :2]))
 
     def _matches(self, words: Words) -> dict[int, int]:
         """The track of each word: one with like text nearby, or else one in the same place."""
-        ranked, length, known = [], bands.lengths(words.bands), bands.lengths(self.bands)
+        ranked, length, known = [], words.bands.length, self.bands.length
         for index, word, common in overlaps(self.bands, words.bands, 1.5):
             key, track = key_of(words.texts[word]), self.tracks[index]
             fit = common * min(length[word], known[index]) / max(length[word], known[index])
@@ -191,8 +189,8 @@ class Tracker:
             track.line = line
             readers.append(track)
             track.seen, track.misses, track.cut = now, 0, cuts[word]
-            track.vote(text, float(words.bands[word, bands.SCORE]))
-        self.bands = np.concatenate([self.bands, words.bands[new]])
+            track.vote(text, float(words.bands.score[word]))
+        self.bands = Bands.joined([self.bands, words.bands[new]])
         for index in set(range(before)) - set(pairs.values()):
             track = self.tracks[index]
             track.line = renamed.get(track.line, track.line)

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgeread import _native
-from edgeread.core import bands
-from edgeread.core.arrays import Floats, Indices
+from edgeread.core.arrays import Indices
+from edgeread.core.bands import Bands, Tolerance
 from edgeread.detection.grouping import Constraints, as_bands, matching
 from edgeread.detection.letters import Letters
-from edgeread.detection.verifier import unrepeated
+from edgeread.detection.merging import unrepeated
 from edgeread.scene import Scene
+
+# Unverified pieces stop short of each other, so the gap is wide and the alignment strict.
+SAME_LINE = Tolerance(least_height=0.66, most_height=1.5, offset=0.25, gap=1.5, whole=False)
 
 
 def _sharing(owners: Indices, letters: Indices) -> tuple[Indices, Indices]:
@@ -28,7 +31,7 @@ class Clustering:
     least_triplet: float = 0.5
     constraints: Constraints = Constraints(least_pair=0.4)
 
-    def __call__(self, letters: Letters) -> Floats:
+    def __call__(self, letters: Letters) -> Bands:
         pairs = self.constraints.pairs(letters)
         first, second, scores = self.constraints.triplets(letters, pairs)
         first, second = first[scores >= self.least_triplet], second[scores >= self.least_triplet]
@@ -44,16 +47,16 @@ class Clustering:
         order = winners.argsort(kind="stable")
         kept = _native.survivors(winners[order], losers[order], len(first))[lines]
         labels = np.unique(lines[kept], return_inverse=True)[1]
-        return _native.fit_bands(as_bands(letters)[members[kept]], labels, 0.6)
+        return as_bands(letters)[members[kept]].fitted(labels, 0.6)
 
 
-def across_channels(scene: Scene, candidates: Floats) -> Floats:
+def across_channels(scene: Scene, candidates: Bands) -> Bands:
     """The same vote between channels and scales, where lines conflict by lying on each other.
 
     Pieces of one line that a descender or a missed letter kept apart are then joined.
     """
     lines = unrepeated(candidates)
-    longer, shorter = bands.near(lines, lines[:, :4].reshape(-1, 2), 2)
-    joined = _native.along_same_line(lines, longer, shorter // 2, 0.66, 1.5, 0.25, 1.5, False)
+    longer, shorter = lines.near(lines.ends, reach=2)
+    joined = lines.collinear(longer, shorter // 2, SAME_LINE)
     labels = _native.groups(longer[joined], shorter[joined] // 2, len(lines))
-    return _native.fit_bands(bands.diced(lines, 6), labels.repeat(6), 0.25)
+    return lines.diced(6).fitted(labels.repeat(6), 0.25)

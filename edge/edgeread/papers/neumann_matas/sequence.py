@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from edgeread import _native
-from edgeread.core import bands
 from edgeread.core.arrays import Bytes, Floats, Indices, Records
+from edgeread.core.bands import Bands
 from edgeread.core.models import Model
 from edgeread.detection.letters import boxes_of
 from edgeread.language.prior import SYMBOLS, TRIGRAM_WEIGHT, Prior, symbol
@@ -140,9 +140,9 @@ class SequenceRecognizer:
         terms = np.stack([position, confidences, closeness], 1)
         return Graph(boxes[order] / size, classes[order], terms[order], intervals[order], size, ink)
 
-    def graphs(self, scene: Scene, view: Floats) -> tuple[list[Graph], int]:
+    def graphs(self, scene: Scene, view: Bands) -> tuple[list[Graph], int]:
         """A graph for each polarity that has letters, and the strip's width."""
-        width = bands.strip_width(view, ROWS)
+        width = view.strip_width(ROWS)
         strip = scene.cut(view, ROWS, np.array([width]), standard=False)[0]
         rows, columns = (
             round(MARGIN * TEXT_ROWS),
@@ -164,9 +164,9 @@ class SequenceRecognizer:
                 graphs.append(graph)
         return graphs, width
 
-    def words(self, scene: Scene, line: Floats, expected: Expectation) -> tuple[Transcript, Floats]:
+    def words(self, scene: Scene, line: Bands, expected: Expectation) -> tuple[Transcript, Floats]:
         """Every word on the best path, and the evidence on each."""
-        view = bands.padded(line, END_MARGIN, MARGIN)
+        view = line.padded(along=END_MARGIN, across=MARGIN)
         graphs, width = self.graphs(scene, view)
         allowed = np.array([c in (expected.characters or c) for c in self.templates.alphabet])
         transitions = self.transitions(expected.prior)
@@ -179,11 +179,11 @@ class SequenceRecognizer:
                 tokens.append(Token(text, 1, tuple(box * graph.scale / (width, ROWS, width, ROWS))))
                 # No word list covers other scripts, so their words count as known.
                 known = min(expected.prior.bonus(text), 3) if max(text) < "\u0250" else 3
-                context = known, line[0, bands.SCORE], math.log1p(total)
+                context = known, line.score[0], math.log1p(total)
                 rows.append([*evidence(graph, word, text, box), *context, 1])
         return Transcript(view, tokens), np.array(rows).reshape(-1, EVIDENCE)
 
-    def __call__(self, scene: Scene, line: Floats, expected: Expectation) -> Transcript:
+    def __call__(self, scene: Scene, line: Bands, expected: Expectation) -> Transcript:
         transcript, rows = self.words(scene, line, expected)
         probabilities = 1 / (1 + np.exp(-(rows @ self.judgement.T).clip(-50, 50)))
         least = LEAST_TEXT / (4 if (probabilities[:, 0] > 0.75).any() else 1)  # text keeps company

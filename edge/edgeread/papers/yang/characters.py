@@ -10,8 +10,8 @@ from itertools import pairwise
 import numpy as np
 
 from edgeread import _native
-from edgeread.core import bands
 from edgeread.core.arrays import Floats, Indices
+from edgeread.core.bands import Bands
 from edgeread.core.models import Model
 from edgeread.papers.yang.binarisation import binarise
 from edgeread.papers.yang.windows import INPUTS, MARGIN, squares_at, windows
@@ -77,20 +77,20 @@ class CharacterRecognizer:
         self.decoder = Decoder(" " + model.metadata["edgeread.alphabet"])
         self._tall = np.array([not c.islower() for c in self.decoder.classes[2:]])
 
-    def _classify(self, scene: Scene, view: Floats, boxes: Floats, width: int) -> Floats:
+    def _classify(self, scene: Scene, view: Bands, boxes: Floats, width: int) -> Floats:
         """The mean response to windows on each box, with their sides shifted a little."""
         tall = (1 + 2 * MARGIN) * TEXT_ROWS / ROWS
         along = ((boxes[:, :1] + boxes[:, 2:3]) / 2 + SHIFTS * TEXT_ROWS).ravel() / width
         aspect = (1.5 * np.median(boxes[:, 2] - boxes[:, 0]) / TEXT_ROWS).clip(0.6, 1.5)
-        squares = squares_at(view.repeat(len(along), 0), along, aspect * tall)
-        squares[:, bands.HEIGHTS] *= tall
+        squares = squares_at(view.repeat(len(along)), along, aspect * tall)
+        squares.end_heights[:] *= tall
         return np.asarray(
             self.model.run(windows(scene, squares))[0].reshape(len(boxes), len(SHIFTS), -1).mean(1)
         )
 
-    def __call__(self, scene: Scene, line: Floats, expected: Expectation) -> Transcript:
-        view = bands.padded(line, END_MARGIN, GROUND_ROWS / TEXT_ROWS)
-        width = bands.strip_width(view, ROWS)
+    def __call__(self, scene: Scene, line: Bands, expected: Expectation) -> Transcript:
+        view = line.padded(along=END_MARGIN, across=GROUND_ROWS / TEXT_ROWS)
+        width = view.strip_width(ROWS)
         boxes = positions(
             contour_boxes(binarise(scene.cut(view, ROWS, np.array([width]))[0], GROUND_ROWS))
         )

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgeread import _native
-from edgeread.core import bands
 from edgeread.core.arrays import Floats
+from edgeread.core.bands import Bands
 from edgeread.detection.grouping import chained, neighbours
 from edgeread.detection.letters import Letters, distinct, gated_regions, peaks
 from edgeread.scene import Plane
@@ -37,7 +37,7 @@ class Mser:
 
     def __call__(self, plane: Plane) -> Letters:
         found = gated_regions(plane)
-        features = found[2]
+        features = found.features
         # Stable in both directions: the middle of the range, not its ends.
         stability = (
             features[:, _ABOVE]
@@ -65,7 +65,7 @@ class PairHeuristics:
     height_ratio: float = 0.5
     intensity: float = 1.0  # in the two regions' edge contrasts
 
-    def __call__(self, letters: Letters) -> Floats:
+    def __call__(self, letters: Letters) -> Bands:
         left, right, features = neighbours(letters)
         measure = dict(zip(_native.PAIR_FEATURES, features.T, strict=True))
         shade = letters.features[:, -2:]
@@ -78,7 +78,7 @@ class PairHeuristics:
         cost = np.abs(measure["gap"]) + 2 * off_level - measure["height_ratio"] - measure["weaker"]
         order = np.flatnonzero(good)[cost[good].argsort(kind="stable")]
         lines, labels = chained(letters, left[order], right[order])
-        lines[:, bands.HEIGHTS] *= (
+        lines.end_heights[:] *= (
             1.05  # a mean of small and tall letters falls short of the tall ones
         )
         return lines[np.bincount(labels) > 1]

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from edgeread.core import bands
 from edgeread.core.arrays import Floats
+from edgeread.core.bands import Bands
 from edgeread.core.models import shipped
 from edgeread.core.paths import MODELS
 from edgeread.papers.neumann_matas.lines import across_channels
@@ -17,21 +17,21 @@ INPUTS, FEATURES = (f"windows-{SIDE}",), ("maxout-500",)
 BATCH = 256
 
 
-def windows(scene: Scene, squares: Floats) -> Floats:
+def windows(scene: Scene, squares: Bands) -> Floats:
     """Each band as a standardised square picture: (band, 1, 24, 24)."""
     strip = scene.cut(squares, SIDE, np.full(len(squares), SIDE))[0]
     return strip.reshape(SIDE, len(squares), 1, SIDE).transpose(1, 2, 0, 3)
 
 
-def squares_at(views: Floats, along: Floats, aspect: Floats | float = 1) -> Floats:
+def squares_at(views: Bands, along: Floats, aspect: Floats | float = 1) -> Bands:
     """For each view, a band of its full height that is centred at a place along it."""
-    result, size = views.copy(), bands.height_at(views, along)[:, None]
+    result, size = views.copy(), views.height_at(along)[:, None]
     middle, reach = (
-        bands.points(views, along, 0.5),
-        bands.directions(views) * size / 2 * np.reshape(aspect, (-1, 1)),
+        views.points(along, 0.5),
+        views.direction * size / 2 * np.reshape(aspect, (-1, 1)),
     )
-    result[:, bands.START], result[:, bands.END] = middle - reach, middle + reach
-    result[:, bands.HEIGHTS], result[:, bands.BEND] = size, 0
+    result.start[:], result.end[:] = middle - reach, middle + reach
+    result.end_heights[:], result.bend[:] = size, 0
     return result
 
 
@@ -49,15 +49,13 @@ class MajorityVote:
             [np.empty(0, "f4"), *(svm.probability(network.run(b)[0]) for b in batches)]
         )
 
-    def __call__(self, scene: Scene, candidates: Floats) -> Floats:
-        counts = np.ceil(1.5 * bands.lengths(candidates) / bands.heights(candidates)).astype(
-            np.int64
-        )
+    def __call__(self, scene: Scene, candidates: Bands) -> Bands:
+        counts = np.ceil(1.5 * candidates.length / candidates.height).astype(np.int64)
         owner = np.arange(len(candidates)).repeat(counts)
         along = (np.arange(len(owner)) - (counts.cumsum() - counts)[owner] + 0.5) / counts[owner]
         probabilities = self.probability(
-            windows(scene, squares_at(bands.padded(candidates, 0, MARGIN)[owner], along))
+            windows(scene, squares_at(candidates.padded(along=0, across=MARGIN)[owner], along))
         )
         lines = candidates.copy()
-        lines[:, bands.SCORE] = np.bincount(owner, probabilities > 0.5, len(lines)) / counts
-        return across_channels(scene, lines[lines[:, bands.SCORE] > 0.5])
+        lines.score[:] = np.bincount(owner, probabilities > 0.5, len(lines)) / counts
+        return across_channels(scene, lines[lines.score > 0.5])
