@@ -1,12 +1,14 @@
-"""What a reader returns: a reading of blocks, lines and words."""
+"""What a reader returns: a reading of blocks, lines, words and gaps."""
 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 Point = tuple[float, float]
 Box = tuple[Point, ...]  # four corners, clockwise from the text's top left, in image pixels
+Edge = Literal["left", "top", "right", "bottom"]
+GAP = "…"  # stands in `text` for print that wasn't read
 
 
 def _corners(box: Box) -> list[list[float]]:
@@ -16,18 +18,31 @@ def _corners(box: Box) -> list[list[float]]:
 def enclosing(boxes: Iterable[Box], angle: float) -> Box:
     """The smallest rectangle at an angle, in degrees clockwise, that holds the boxes."""
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
-    us, vs = zip(
-        *((x * cos + y * sin, y * cos - x * sin) for b in boxes for x, y in b), strict=True
+    points = [point for box in boxes for point in box]
+    us = sorted([x * cos + y * sin for x, y in points])
+    vs = sorted([y * cos - x * sin for x, y in points])
+    corners = (us[0], vs[0]), (us[-1], vs[0]), (us[-1], vs[-1]), (us[0], vs[-1])
+    return tuple(
+        (round(10 * (u * cos - v * sin)) / 10, round(10 * (u * sin + v * cos)) / 10)
+        for u, v in corners
     )
-    left, right, top, bottom = min(us), max(us), min(vs), max(vs)
-    corners = (left, top), (right, top), (right, bottom), (left, bottom)
-    return tuple((round(u * cos - v * sin, 1), round(u * sin + v * cos, 1)) for u, v in corners)
 
 
-def mean_confidence(parts: Sequence["Word | Line"]) -> float:
-    weights = [len(part.text) for part in parts]
-    total = sum(part.confidence * weight for part, weight in zip(parts, weights, strict=True))
-    return round(total / sum(weights), 3)
+def direction(parts: Iterable["Word | Gap"]) -> float:
+    """The angle at which the words run, in degrees clockwise; long words count for more."""
+    across = down = 0.0
+    for part in parts:
+        (x0, y0), (x1, y1), (x2, y2), (x3, y3) = part.box
+        across += x1 - x0 + x2 - x3
+        down += y1 - y0 + y2 - y3
+    angle = round(10 * math.degrees(math.atan2(down, across))) / 10
+    return 180.0 if angle == -180 else angle
+
+
+def mean_confidence(words: Sequence["Word"]) -> float:
+    """Long words count for more. It is 0 where nothing was read."""
+    total = sum(word.confidence * len(word.text) for word in words)
+    return round(total / max(sum(len(word.text) for word in words), 1), 3)
 
 
 @dataclass(frozen=True)
@@ -35,25 +50,74 @@ class Word:
     text: str
     confidence: float
     box: Box
-    doubtful: bool = False  # a number that may be misread, and is announced as such
+    doubtful: bool = False  # it may be misread, and is announced as such
 
     def to_dict(self) -> dict[str, Any]:
         return {**vars(self), "box": _corners(self.box)}
 
 
 @dataclass(frozen=True)
-class Line:
-    words: tuple[Word, ...]
+class Gap:
+    """Print that was there and wasn't read: too doubtful, covered, glared or cut off."""
+
     box: Box
-    angle: float  # degrees clockwise from upright, above -180 and up to 180
+    edge: Edge | None = None  # of the frame, where that is what cuts the print off
 
     @property
     def text(self) -> str:
-        return " ".join(word.text for word in self.words)
+        return GAP
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"box": _corners(self.box), "edge": self.edge}
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line of print, or a table's row. Build one that has gaps with `Line.of`."""
+
+    words: tuple[Word, ...]  # only those that were read, so there may be none
+    box: Box
+    angle: float  # degrees clockwise from upright, above -180 and up to 180
+    gaps: tuple[Gap, ...] = ()
+    gap_places: tuple[int, ...] = ()  # each gap's index in `parts`
+
+    @classmethod
+    def of(cls, parts: Sequence[Word | Gap]) -> "Line":
+        """The line of these words and gaps, at least one, in this order."""
+        angle = direction(parts)
+        box = enclosing([part.box for part in parts], angle)
+        words = tuple([part for part in parts if isinstance(part, Word)])
+        if len(words) == len(parts):
+            return cls(words, box, angle)
+        gaps = {place: part for place, part in enumerate(parts) if isinstance(part, Gap)}
+        return cls(words, box, angle, tuple(gaps.values()), tuple(gaps))
+
+    @property
+    def parts(self) -> tuple[Word | Gap, ...]:
+        """The words and gaps, in order."""
+        parts: list[Word | Gap] = list(self.words)
+        for place, gap in zip(self.gap_places, self.gaps, strict=True):
+            parts.insert(place, gap)
+        return tuple(parts)
+
+    @property
+    def text(self) -> str:
+        """Neighbouring gaps show as one."""
+        places = set(self.gap_places)
+        repeated = places & {place + 1 for place in places}
+        return " ".join(part.text for n, part in enumerate(self.parts) if n not in repeated)
 
     @property
     def confidence(self) -> float:
         return mean_confidence(self.words)
+
+    def moved(self, right: float, down: float) -> "Line":
+        def shifted(box: Box) -> Box:
+            return tuple((x + right, y + down) for x, y in box)
+
+        words = tuple(replace(word, box=shifted(word.box)) for word in self.words)
+        gaps = tuple(replace(gap, box=shifted(gap.box)) for gap in self.gaps)
+        return replace(self, words=words, gaps=gaps, box=shifted(self.box))
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -62,18 +126,24 @@ class Line:
             "box": _corners(self.box),
             "angle": self.angle,
             "words": [word.to_dict() for word in self.words],
+            "gaps": [gap.to_dict() for gap in self.gaps],
         }
 
 
 @dataclass(frozen=True)
 class Block:
-    """A paragraph or a sign."""
+    """A paragraph, a sign or a table."""
 
     lines: tuple[Line, ...]
+    table: bool = False  # each line is then a row, which doesn't run on into the next
 
     @property
     def words(self) -> tuple[Word, ...]:
         return tuple(word for line in self.lines for word in line.words)
+
+    @property
+    def gaps(self) -> tuple[Gap, ...]:
+        return tuple(gap for line in self.lines for gap in line.gaps)
 
     @property
     def text(self) -> str:
@@ -81,25 +151,14 @@ class Block:
 
     @property
     def confidence(self) -> float:
-        return mean_confidence(self.lines)
+        return mean_confidence(self.words)
 
     @property
     def box(self) -> Box:
         return enclosing((line.box for line in self.lines), self.lines[0].angle)
 
     def moved(self, right: float, down: float) -> "Block":
-        def shifted(box: Box) -> Box:
-            return tuple((x + right, y + down) for x, y in box)
-
-        lines = (
-            Line(
-                tuple(replace(w, box=shifted(w.box)) for w in line.words),
-                shifted(line.box),
-                line.angle,
-            )
-            for line in self.lines
-        )
-        return Block(tuple(lines))
+        return replace(self, lines=tuple(line.moved(right, down) for line in self.lines))
 
 
 @dataclass(frozen=True)
@@ -136,7 +195,7 @@ class Reading:
             "angle": self.angle,
             "unknown_script": self.unknown_script,
             "lines": [
-                {**line.to_dict(), "block": number}
+                {**line.to_dict(), "block": number, "table": block.table}
                 for number, block in enumerate(self.blocks)
                 for line in block.lines
             ],
