@@ -9,6 +9,7 @@ Point = tuple[float, float]
 Box = tuple[Point, ...]  # four corners, clockwise from the text's top left, in image pixels
 Edge = Literal["left", "top", "right", "bottom"]
 GAP = "…"  # stands in `text` for print that wasn't read
+CELL_SPACE = 1.5  # in text heights: a typewriter's word space is about one
 
 
 def _corners(box: Box) -> list[list[float]]:
@@ -28,7 +29,7 @@ def enclosing(boxes: Iterable[Box], angle: float) -> Box:
     )
 
 
-def direction(parts: Iterable["Word | Gap"]) -> float:
+def direction(parts: Iterable["Part"]) -> float:
     """The angle at which the words run, in degrees clockwise; long words count for more."""
     across = down = 0.0
     for part in parts:
@@ -71,6 +72,15 @@ class Gap:
         return {"box": _corners(self.box), "edge": self.edge}
 
 
+Part = Word | Gap
+
+
+def apart(first: Part, second: Part) -> bool:
+    """Whether the space from one part of a line to the next is too wide for a word space."""
+    space = math.dist(first.box[1], second.box[0])
+    return space > CELL_SPACE * max(math.dist(p.box[0], p.box[3]) for p in (first, second))
+
+
 @dataclass(frozen=True)
 class Line:
     """A line of print, or a table's row. Build one that has gaps with `Line.of`."""
@@ -82,7 +92,7 @@ class Line:
     gap_places: tuple[int, ...] = ()  # each gap's index in `parts`
 
     @classmethod
-    def of(cls, parts: Sequence[Word | Gap]) -> "Line":
+    def of(cls, parts: Sequence[Part]) -> "Line":
         """The line of these words and gaps, at least one, in this order."""
         angle = direction(parts)
         box = enclosing([part.box for part in parts], angle)
@@ -93,9 +103,9 @@ class Line:
         return cls(words, box, angle, tuple(gaps.values()), tuple(gaps))
 
     @property
-    def parts(self) -> tuple[Word | Gap, ...]:
+    def parts(self) -> tuple[Part, ...]:
         """The words and gaps, in order."""
-        parts: list[Word | Gap] = list(self.words)
+        parts: list[Part] = list(self.words)
         for place, gap in zip(self.gap_places, self.gaps, strict=True):
             parts.insert(place, gap)
         return tuple(parts)

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from edgeread.language.sentences import sentence
+from edgeread.language.sentences import running_text
 from edgeread.results import Box, Reading
 
 TSV_HEADER = "level page_num block_num par_num line_num word_num left top width height conf text"
@@ -38,7 +38,7 @@ def tsv_rows(reading: Reading, page: int) -> Iterator[str]:
 
 
 def sentences_of(reading: Reading) -> list[str]:
-    return [sentence([line.text for line in block.lines]) for block in reading.blocks]
+    return [running_text(block) for block in reading.blocks]
 
 
 def rows(
