@@ -146,12 +146,13 @@ def test_signs_are_said_in_the_language_of_the_voice_or_else_of_the_text(voice, 
         ("THIS IS … AN EXIT", "this is, unreadable, an exit"),
         ("| … 50 mg", "cut off, 50 mg"),
         ("Pay by\n…\nor call", "Pay by, unreadable, or call"),
-        ("Fee\t3\t-7.00\nRent\t…\t?2\t?300", "Fee, 3, minus 7.00. Rent, unreadable, possibly 2, possibly 300"),
+        ("Fee\t3\t-7.00\nRent\t…", "Fee, 3, minus 7.00. Rent, unreadable"),
+        ("Rent\t?2\t?300", "Rent, possibly 2, possibly 300"),
         ("Nitrite\t-\nBlood\t+", "Nitrite, minus. Blood, plus"),
         ("Paid\t£\t4.00", "Paid, 4.00 pounds"),
         ("\x02safe", "safe"),
     ],
-)  # fmt: skip
+)
 def test_doubt_gaps_and_rows(printed, said):
     assert spoken(block(printed)) == said
 
@@ -187,12 +188,12 @@ def test_capitals_are_words_and_markup_is_text_to_espeak():
 
 def test_units_are_sentences_and_rows():
     blocks = [
-        block("See Dr. J. Lee at No. 4 today. Pay\n£2.50. Is that … clear? 1. Sign it,\ne.g. Jo, and"),
+        block("See Dr. J. Lee at No. 4. Pay\n£2.50. Is that … clear? 1. Sign it,\ne.g. Jo, and"),
         block("post it. Am 3. Mai."),
         block("Tea\t2.\nJam\t3"),
-    ]  # fmt: skip
+    ]
     assert [unit.text for unit in units(blocks)] == [
-        "See Dr. J. Lee at No. 4 today.",
+        "See Dr. J. Lee at No. 4.",
         "Pay\n£2.50.",
         "Is that … clear?",
         "1. Sign it,\ne.g. Jo, and\npost it.",

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edgeread import _native
-from edgeread.results import Block, Line, Word, enclosing
+from edgeread.results import Block, Line, Part, direction
 
 COLUMN_GAP = 1.8  # in text heights: a wider gap inside a line may be a gutter
 ROW_GAP = 3.0  # lone pieces of a row that are nearer than this are one line
@@ -25,7 +25,7 @@ PRICE = re.compile(r"[$£€¥] ?\d[\d.,]*|\d+[.,]\d\d ?[$£€¥]?|\d+ ?[€p]"
 class Piece:
     """Words in a row, and their extent in the level frame."""
 
-    words: list[Word]
+    words: list[Part]
     left: float
     top: float
     right: float
@@ -50,17 +50,7 @@ class Piece:
         return 1 / SIZE_RATIO < self.size / other.size < SIZE_RATIO
 
 
-def direction(words: Sequence[Word]) -> float:
-    """The angle at which the words run, in degrees clockwise; long words count for more."""
-    across = sum(
-        word.box[1][0] - word.box[0][0] + word.box[2][0] - word.box[3][0] for word in words
-    )
-    down = sum(word.box[1][1] - word.box[0][1] + word.box[2][1] - word.box[3][1] for word in words)
-    angle = round(math.degrees(math.atan2(down, across)), 1) + 0.0
-    return 180.0 if angle == -180 else angle
-
-
-def _pieces(words: Sequence[Word], angle: float) -> Iterator[Piece]:
+def _pieces(words: Sequence[Part], angle: float) -> Iterator[Piece]:
     """A line that was read as one, broken at its wide gaps."""
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
     current = None
@@ -165,9 +155,7 @@ def _lines(block: list[Piece]) -> Iterator[Line]:
         else:
             rows.append([piece])
     for row in rows:
-        words = tuple(word for piece in sorted(row, key=lambda p: p.left) for word in piece.words)
-        angle = direction(words)
-        yield Line(words, enclosing((word.box for word in words), angle), angle)
+        yield Line.of([word for piece in sorted(row, key=lambda p: p.left) for word in piece.words])
 
 
 class Extent(NamedTuple):
@@ -221,7 +209,7 @@ def _reading_order(extents: list[Extent]) -> Iterator[int]:
             waiting += reversed(parts)
 
 
-def arrange(lines: Sequence[Sequence[Word]]) -> tuple[Block, ...]:
+def arrange(lines: Sequence[Sequence[Part]]) -> tuple[Block, ...]:
     """Blocks in reading order, from the words of each line as it was read."""
     if not any(lines):
         return ()
@@ -239,4 +227,5 @@ def arrange(lines: Sequence[Sequence[Word]]) -> tuple[Block, ...]:
         )
         for index, block in enumerate(blocks)
     ]
-    return tuple(Block(tuple(_lines(blocks[index]))) for index in _reading_order(extents))
+    ordered = (Block(tuple(_lines(blocks[index]))) for index in _reading_order(extents))
+    return tuple(block for block in ordered if block.words)

@@ -19,7 +19,9 @@ _UNIT = r"(?:[ap]\.?m\.?|h|hrs?|[mk]?[gml]|mcg|cm|°[cf]?|%|st|nd|rd|th|" + _CUR
 
 _DASH = re.compile(rf"(?<![-–])([-−–])( ?)(?={_CURRENCY}? ?[.,]?[\d¼-¾⅐-⅞])")
 _AFTER_CURRENCY = re.compile(rf"(?<![\d.,])(?<!\d )({_CURRENCY}) ?[-−–] ?(?=\d)")
-_TRAILING_MINUS = re.compile(rf"(?<![^\s\x02(])({_CURRENCY}?\d[\d.,]*[.,]\d\d)-(?=$|[,.] | [^\W\d])")
+_TRAILING_MINUS = re.compile(
+    rf"(?<![^\s\x02(])({_CURRENCY}?\d[\d.,]*[.,]\d\d)-(?=$|[,.] | [^\W\d])"
+)
 _OPENING = re.compile(r"(?:^|[(:=<>≤≥~@×/]|[,;.] |\b(?:to|and) )\s*$", re.IGNORECASE)
 _QUANTITY_BEFORE = re.compile(rf"\d ?{_UNIT}? ?$", re.IGNORECASE)
 _RANGE_START = re.compile(rf"\d(?::\d\d| ?[ap]\.?m\.?| ?{_CURRENCY}) ?$|{_CURRENCY}[\d.,]+ $", re.I)
