@@ -107,7 +107,7 @@ class Request:
 
 
 class Camera:
-    """`picture(width, height)` gives each frame's luma. Tests set `busy`, `stalled` and `motor`."""
+    """It films a Pillow image. Tests set `picture`, `busy`, `stalled`, `motor` and `formats`."""
 
     id = "/base/i2c/imx708"
 
@@ -115,6 +115,7 @@ class Camera:
         self.manager, self.picture, self.queue = manager, picture, deque()
         self.busy = self.stalled = self.running = self.held = False
         self.motor, self.mode, self.started_with = True, (4608, 2592), {}
+        self.formats, self.buffers = ["SBGGR10_CSI2P"], {}
         self.properties = {Id("Model"): "imx708", Id("ColorFilterArrangement"): 0}
         self.create_request, self.queue_request = Request, self.queue.append
 
@@ -137,17 +138,18 @@ class Camera:
         self.held = False
 
     def generate_configuration(self, roles):
-        formats = Space(
-            pixel_formats=["SBGGR10_CSI2P"], sizes=lambda _: [Size(*size) for size in MODES]
-        )
+        formats = Space(pixel_formats=self.formats, sizes=lambda _: [Size(*size) for size in MODES])
         return Configuration(Space(formats=formats, stream=Id(str(role))) for role in roles)
 
     def configure(self, configuration):
         size = configuration.sensor_config.output_size
-        self.mode, self.main = (size.width, size.height), configuration[0]
+        self.mode, self.depth = (size.width, size.height), configuration.sensor_config.bit_depth
+        self.streams = [stream for stream in configuration if stream.pixel_format == "YUV420"]
 
     def start(self, given):
         self.started_with, self.running = {key.name: value for key, value in given.items()}, True
+        for stream in self.streams:  # now, so that the first frame isn't late
+            self.yuv420(stream)
         self.thread = threading.Thread(target=self.expose, daemon=True)
         self.thread.start()
 
@@ -156,14 +158,26 @@ class Camera:
         self.thread.join()
         self.queue.clear()
 
+    def yuv420(self, stream):
+        """Y, then U and V at half the size and stride, with the padding white."""
+        width, height = stream.size.width, stream.size.height
+        key = id(self.picture), width, height
+        if key not in self.buffers:
+            luma, *chroma = self.picture.resize((width, height)).convert("YCbCr").split()
+            planes = [(luma, stream.stride), *((c.reduce(2), stream.stride // 2) for c in chroma)]
+            self.buffers[key] = b"".join(
+                np.pad(plane, ((0, 0), (0, stride - plane.width)), constant_values=255).tobytes()
+                for plane, stride in planes
+            )
+        return self.buffers[key]
+
     def expose(self):
         while self.running:
             time.sleep(1 / 30)
             if self.queue and not self.stalled:
-                request, size = self.queue.popleft(), self.main.size
-                rows = np.full((size.height, self.main.stride), 255, np.uint8)
-                rows[:, : size.width] = self.picture(size.width, size.height)
-                os.pwrite(request.buffers[self.main.stream].planes[0].fd, rows.tobytes(), 0)
+                request = self.queue.popleft()
+                for stream in self.streams:
+                    os.pwrite(request.buffers[stream.stream].planes[0].fd, self.yuv420(stream), 0)
                 self.manager.ready.append(request)
                 os.eventfd_write(self.manager.event_fd, 1)
 

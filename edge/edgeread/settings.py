@@ -10,7 +10,10 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from edgeread.errors import SettingsError, reason
 
-Command = Literal["read", "stop", "repeat", "spell", "pause", "mode", "continuous", "on-demand"]
+Command = Literal[
+    "read", "stop", "next", "back", "repeat", "spell", "pause",
+    "total", "date", "expiry", "mode", "continuous", "on-demand",
+]  # fmt: skip
 EngineName = Literal["espeak-ng", "speech-dispatcher", "piper", "none"]
 Language = Literal["any", "en", "es", "fr", "de", "none"]
 PresetName = Literal["default", "thorough", "neumann-matas", "yang"]
@@ -67,6 +70,7 @@ class SpeechSettings:
     hang_seconds: float = within(8.0, 0.01, 600)
     translate_command: str | None = None
     translate_seconds: float = within(10.0, 0.01, 600)
+    wake_seconds: float | None = within(None, 0, 5)
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,16 @@ class Buttons:
     spell: int | None = within(None, 0, 27)
     pause: int | None = within(None, 0, 27)
     mode: int | None = within(None, 0, 27)
+    next: int | None = within(None, 0, 27)
+    back: int | None = within(None, 0, 27)
+    total: int | None = within(None, 0, 27)
+    date: int | None = within(None, 0, 27)
+    expiry: int | None = within(None, 0, 27)
+    pair: tuple[int, ...] | None = None  # two buttons that give every command, by holding
+
+    def __post_init__(self) -> None:
+        if self.pair is not None and [0 <= pin <= 27 for pin in self.pair] != [True, True]:
+            raise SettingsError("buttons.pair must be two pins from 0 to 27")
 
 
 @dataclass(frozen=True)

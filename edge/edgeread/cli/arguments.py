@@ -21,7 +21,8 @@ EXAMPLES = {
   edgeread watch /dev/video0 --speech-command 'festival --tts'
   edgeread watch --config /etc/edgeread.toml
 
-keys: space reads now, s stops, r repeats, l spells, p pauses, m changes the mode""",
+keys: space reads now, s stops, n goes to the next sentence, b goes back, r repeats, l spells,
+p pauses, t says the total, d the date, e the expiry date, m changes the mode""",
     "control": "  edgeread control repeat\n  sudo edgeread control on-demand",
     "doctor": "  edgeread doctor\n  edgeread doctor --config /etc/edgeread.toml",
 }

@@ -2,49 +2,67 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from queue import Empty, SimpleQueue
 
 from edgeread.core.processes import Job, shell
 from edgeread.errors import DeviceError
 
 Translate = Callable[[str], str]
 TIMEOUT = 10.0
+MOST_GROWTH = 20  # no language needs more times the bytes of another
+SPARE_BYTES = 10_000  # on top of that, for short texts
+STOPPED = "the translator was stopped"
 
-
-def command_translator(command: str, timeout: float = TIMEOUT) -> Translate:
-    """Runs the command once a text, with its input closed, since some print nothing until then."""
-
-    def translate(text: str) -> str:
-        answer = Job().run("the translator", shell(command), f"{text}\n".encode(), timeout=timeout)
-        return answer.decode(errors="replace")
-
-    return translate
+Answers = SimpleQueue[str | DeviceError]
 
 
 class Translator:
+    """A command is run once a text, with its input closed, since some print nothing until then."""
+
     def __init__(self, translate: Translate | str, timeout: float = TIMEOUT) -> None:
-        self._translate = (
-            command_translator(translate, timeout) if isinstance(translate, str) else translate
-        )
-        self._timeout = timeout
+        self._translate, self._timeout = translate, timeout
+        self._running: dict[Job, Answers] = {}
+        self._closed = False
+
+    def _ask(self, text: str, job: Job) -> str:
+        if not isinstance(self._translate, str):
+            return self._translate(text)
+        data = f"{text}\n".encode()
+        most = MOST_GROWTH * len(data) + SPARE_BYTES
+        answer = job.run("the translator", shell(self._translate), data, most=most)
+        return answer.decode(errors="replace")
+
+    def _work(self, text: str, job: Job, answers: Answers) -> None:
+        try:
+            answers.put(" ".join(self._ask(text, job).split()))
+        except DeviceError as error:
+            answers.put(error)
+        except Exception as error:  # its message may quote the text, so only its kind is told
+            answers.put(DeviceError(f"the translator raised {type(error).__name__}"))
 
     def __call__(self, text: str) -> str:
         """The translation on one line, or DeviceError. A callable that hangs is left behind."""
-        answer: Future[str] = Future()
-
-        def work() -> None:
-            try:
-                answer.set_result(" ".join(self._translate(text).split()))
-            except DeviceError as error:
-                answer.set_exception(error)
-            except Exception as error:  # its message may quote the text, so only its kind is told
-                answer.set_exception(DeviceError(f"the translator raised {type(error).__name__}"))
-
-        threading.Thread(target=work, daemon=True).start()
+        job = Job()
+        answers = self._running[job] = Answers()
         try:
-            translation = answer.result(self._timeout + 0.5)
-        except TimeoutError:
+            if self._closed:
+                raise DeviceError(STOPPED)
+            threading.Thread(target=self._work, args=(text, job, answers), daemon=True).start()
+            answer = answers.get(timeout=self._timeout)
+        except Empty:
             raise DeviceError(f"the translator gave no answer in {self._timeout:g} s") from None
-        if not translation:
+        finally:
+            job.cancel()
+            del self._running[job]
+        if isinstance(answer, DeviceError):
+            raise answer
+        if not answer:
             raise DeviceError("the translator gave an empty answer")
-        return translation
+        return answer
+
+    def close(self) -> None:
+        """Make every call fail at once, now and later. Any thread or signal handler may do so."""
+        self._closed = True
+        for job, answers in self._running.copy().items():
+            answers.put(DeviceError(STOPPED))
+            job.cancel()

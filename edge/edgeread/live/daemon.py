@@ -15,7 +15,9 @@ def serve(watcher: Watcher) -> Generator[Event, None, None]:
     settings = watcher.settings
     with ExitStack() as stack:
         if watcher.live:
-            stack.enter_context(controls.buttons(settings.buttons, watcher.command))
+            stack.enter_context(
+                controls.buttons(settings.buttons, watcher.command, watcher.speaker.prompt)
+            )
             stack.enter_context(controls.keys(watcher.command))
             path = settings.watch.socket or controls.default_socket()
             try:

@@ -1,21 +1,26 @@
 """Speech engines. Each says one text to its end, through programs that a job can kill."""
 
 import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from edgeread.core.processes import Cancelled, Job, kill, shell
-from edgeread.errors import DeviceError
+from edgeread.errors import DeviceError, reason
 from edgeread.settings import SpeechSettings
+from edgeread.speech.output import Output
 
 NORMAL_RATE = 175  # words a minute
-PLAYERS = {"aplay": (["aplay", "-q"], "-D"), "paplay": (["paplay"], "-d")}
 
 
 class Engine:
+    output: Output | None = None
+
+    @property
+    def device(self) -> str | None:
+        return self.output.route.device if self.output and self.output.route else None
+
     def say(self, text: str, job: Job) -> None:
         raise NotImplementedError
 
@@ -35,80 +40,68 @@ class Function(Engine):
 
 
 class Command(Engine):
-    def __init__(self, command: str) -> None:
-        self.command = command
+    def __init__(self, command: str, settings: SpeechSettings) -> None:
+        self.command = shell(command)
+        # A command may not make sound at all, so a speaker is woken for it only on request.
+        self.output = Output(settings) if settings.wake_seconds else None
 
     def say(self, text: str, job: Job) -> None:
-        job.run("the speech command", shell(self.command), f"{text}\n".encode(), capture=False)
-
-
-def play(sound: bytes, device: str | None, job: Job) -> None:
-    """Play a WAV through ALSA or else PulseAudio. Unlike espeak-ng, these fail without a device."""
-    faults = []
-    for name, (command, option) in PLAYERS.items():
-        if shutil.which(name):
-            try:
-                job.run(name, [*command, *([option, device] if device else [])], sound)
-                return
-            except DeviceError as error:
-                faults.append(str(error))
-    raise DeviceError(
-        "no sound device: " + (faults[0] if faults else "install alsa-utils for aplay")
-    )
+        if self.output:
+            self.output.wake(job)
+        job.run("the speech command", self.command, f"{text}\n".encode(), capture=False)
+        if self.output:
+            self.output.note_sound()
 
 
 class Espeak(Engine):
+    output: Output
+
     def __init__(self, settings: SpeechSettings) -> None:
         voice = ["-v", settings.voice] if settings.voice else []
-        self.command = [
-            "espeak-ng",
-            "-b",
-            "1",
-            "--stdin",
-            "--stdout",
-            "-s",
-            str(settings.rate),
-            *voice,
-        ]
-        self.device = settings.device
+        streams = ["-b", "1", "--stdin", "--stdout"]  # UTF-8 in, and a WAV out
+        self.command = ["espeak-ng", *streams, "-s", str(settings.rate), *voice]
+        self.output = Output(settings)
 
     def say(self, text: str, job: Job) -> None:
-        play(job.run("espeak-ng", self.command, text.encode()), self.device, job)
+        # Unpatched builds drop the last byte of their input, so that must be a line end.
+        self.output.play(job.run("espeak-ng", self.command, f"{text}\n".encode()), job)
 
 
 class Dispatcher(Engine):
+    output: Output
+
     def __init__(self, settings: SpeechSettings) -> None:
         if settings.device:
             raise DeviceError("speech-dispatcher takes its sound device from its own speechd.conf")
         rate = min(max(round(100 * (settings.rate / NORMAL_RATE - 1)), -100), 100)
         voice = ["-y", settings.voice] if settings.voice else []
-        self.command = [
-            "spd-say",
-            "-w",
-            "-e",
-            "-P",
-            "text",
-            "-N",
-            "edgeread",
-            "-r",
-            str(rate),
-            *voice,
-        ]
+        client = ["-w", "-e", "-P", "text", "-N", "edgeread"]  # wait, and read standard input
+        self.command = ["spd-say", *client, "-r", str(rate), *voice]
+        self.output = Output(settings)
 
     def say(self, text: str, job: Job) -> None:
+        self.output.wake(job)
         # A line that starts with !-! would be run as a protocol command; the space prevents that.
         job.run("spd-say", self.command, f" {text}\n".encode())
+        self.output.note_sound()
 
     def silence(self) -> None:
-        Job().run("spd-say", ["spd-say", "-S"], b"", timeout=2)
+        Job().run("spd-say", ["spd-say", "-S"], timeout=2)
 
 
 class Piper(Engine):
     """The voice stays loaded in a process of its own, which also keeps Piper's licence apart."""
 
+    output: Output
+
     def __init__(self, settings: SpeechSettings) -> None:
-        if not settings.voice or not Path(settings.voice).is_file():
+        if not settings.voice:
             raise DeviceError("piper needs the path of a voice's .onnx file as the voice")
+        for path in (settings.voice, f"{settings.voice}.json"):
+            try:
+                Path(path).open("rb").close()
+            except OSError as error:
+                raise DeviceError(f"piper's voice {path}: {reason(error)}") from None
         script = str(Path(__file__).with_name("piper_voice.py"))
         self.command = [
             sys.executable,
@@ -117,7 +110,7 @@ class Piper(Engine):
             settings.voice,
             str(NORMAL_RATE / settings.rate),
         ]
-        self.device = settings.device
+        self.output = Output(settings)
         self._process: subprocess.Popen[bytes] | None = None
 
     def _synthesize(self, sentence: str) -> bytes:
@@ -144,7 +137,7 @@ class Piper(Engine):
         for sentence in re.split(r"(?<=[.!?]) ", text):  # so that a long text starts at once
             if job.cancelled:
                 raise Cancelled
-            play(self._synthesize(sentence), self.device, job)
+            self.output.play(self._synthesize(sentence), job)
 
     def close(self) -> None:
         process, self._process = self._process, None
@@ -157,7 +150,7 @@ def engine_for(settings: SpeechSettings) -> Engine | None:
     if settings.engine == "none":
         return None
     if settings.command:
-        return Command(settings.command)
+        return Command(settings.command, settings)
     if settings.engine == "piper":
         return Piper(settings)
     return Espeak(settings) if settings.engine == "espeak-ng" else Dispatcher(settings)

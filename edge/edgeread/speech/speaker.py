@@ -11,6 +11,7 @@ from edgeread.settings import SpeechSettings
 from edgeread.speech.engines import Engine, Function, engine_for
 
 SECONDS_A_CHARACTER = 40  # divided by the rate in words a minute; digits are said slowly
+PROMPT_SECONDS = 2.0  # of silence after a prompt, in which its answer is awaited
 
 
 class Speaker:
@@ -21,7 +22,7 @@ class Speaker:
     ) -> None:
         self._engine: Engine | None = Function(function) if function else engine_for(settings)
         self._settings = settings
-        self._queue: deque[str] = deque()
+        self._queue: deque[str | None] = deque()  # None is the silence after a prompt
         self._job: Job | None = None
         self._state = threading.Condition()
         self._running = False
@@ -35,8 +36,24 @@ class Speaker:
     def idle(self) -> bool:
         return not self._running
 
+    @property
+    def device(self) -> str | None:
+        """The sound device that was chosen for the last text, unless it was the default."""
+        return self._engine.device if self._engine else None
+
     def say(self, text: str) -> None:
-        if self._engine is None or not text:
+        if text:
+            self._enqueue(text)
+
+    def prompt(self, text: str) -> None:
+        """Break in with a choice, and stay busy until `stop`, so that nothing is said meanwhile."""
+        with self._state:
+            self.stop()
+            self._enqueue(text)
+            self._enqueue(None)
+
+    def _enqueue(self, text: str | None) -> None:
+        if self._engine is None:
             return
         with self._state:
             self._queue.append(text)
@@ -72,6 +89,9 @@ class Speaker:
                     self._state.notify_all()
                     return
                 text, self._job = self._queue.popleft(), Job()
+            if text is None:
+                self._job.sleep(PROMPT_SECONDS)
+                continue
             attempt = threading.Thread(
                 target=self._attempt, args=(engine, text, self._job), daemon=True
             )

@@ -12,6 +12,7 @@ import tty
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from typing import Any, cast, get_args
 
@@ -26,7 +27,18 @@ KEYS: dict[str, Command] = {
     "l": "spell",
     "p": "pause",
     "m": "mode",
+    "n": "next",
+    "b": "back",
+    "t": "total",
+    "d": "date",
+    "e": "expiry",
 }
+# For each button of a pair: what a tap does, then what it offers in turn while it is held.
+MENUS: tuple[tuple[Command, ...], ...] = (
+    ("next", "read", "total", "date", "expiry", "mode"),
+    ("back", "pause", "repeat", "spell", "stop"),
+)
+HOLD_SECONDS = 1.2  # long enough to hear a command's name and let go
 SYSTEM_SOCKET = Path("/run/edgeread/control")  # where the system unit's runtime directory puts it
 
 
@@ -130,18 +142,47 @@ def keys(obey: Obey) -> Iterator[None]:
         yield
 
 
-@contextmanager
-def buttons(pins: Buttons, obey: Obey) -> Iterator[None]:
-    """Push buttons between their pins and ground."""
-    with ExitStack() as stack:
-        for name, pin in vars(pins).items():
-            if pin is None:
-                continue
-            try:
-                import gpiozero
+class _Menu:
+    """A button that names commands while it is held, and gives the last one named when let go."""
 
-                button = stack.enter_context(gpiozero.Button(pin, bounce_time=0.05))
-            except Exception as error:  # gpiozero is missing, or one of its back ends failed
-                raise DeviceError(f"buttons.{name} on pin {pin}: {reason(error)}") from None
-            button.when_pressed = partial(obey, cast(Command, name))
+    def __init__(self, commands: tuple[Command, ...], obey: Obey, name: Obey) -> None:
+        self._offers = cycle(commands[1:])
+        self._commands, self._obey, self._name = commands, obey, name
+        self._chosen: Command | None = None
+
+    def press(self) -> None:
+        self._chosen, self._offers = self._commands[0], cycle(self._commands[1:])
+
+    def hold(self) -> None:
+        if self._chosen:
+            self._chosen = next(self._offers)
+            self._name(self._chosen)
+
+    def release(self) -> None:
+        chosen, self._chosen = self._chosen, None
+        if chosen:
+            self._obey(chosen)
+
+
+def _button(key: str, pin: int) -> Any:
+    try:
+        import gpiozero
+
+        return gpiozero.Button(pin, bounce_time=0.05, hold_time=HOLD_SECONDS, hold_repeat=True)
+    except Exception as error:  # gpiozero is missing, or one of its back ends failed
+        raise DeviceError(f"buttons.{key} on pin {pin}: {reason(error)}") from None
+
+
+@contextmanager
+def buttons(pins: Buttons, obey: Obey, name: Obey) -> Iterator[None]:
+    """Push buttons between their pins and ground. `name` tells the user what a hold would do."""
+    with ExitStack() as stack:
+        for key, pin in vars(pins).items():
+            if isinstance(pin, int):
+                button = stack.enter_context(_button(key, pin))
+                button.when_pressed = partial(obey, cast(Command, key))
+        for pin, commands in zip(pins.pair or (), MENUS, strict=False):
+            button, menu = stack.enter_context(_button("pair", pin)), _Menu(commands, obey, name)
+            button.when_pressed, button.when_held = menu.press, menu.hold
+            button.when_released = menu.release
         yield

@@ -1,5 +1,6 @@
-"""The machine that the daemon runs on: systemd's watchdog, and the temperature."""
+"""The machine that the daemon runs on: systemd's watchdog and sandbox, and the temperature."""
 
+import errno
 import math
 import os
 import socket
@@ -8,6 +9,16 @@ from contextlib import suppress
 from pathlib import Path
 
 COOLING = 5.0  # degrees below the limit at which the machine counts as cool again
+
+
+def network_fault() -> str:
+    """Why this process can't use the network, if its sandbox forbids that."""
+    try:
+        socket.socket(socket.AF_INET).close()
+    except OSError as error:
+        if error.errno == errno.EAFNOSUPPORT:
+            return "this service may not use the network; allow it with `install.sh --network`"
+    return ""
 
 
 class Systemd:

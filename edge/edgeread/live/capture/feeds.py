@@ -2,6 +2,7 @@
 
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable
 from contextlib import closing
@@ -9,9 +10,16 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from edgeread.errors import DeviceError, InputError
+from edgeread.errors import DeviceError, InputError, reason
 from edgeread.live.capture.picamera import picamera_frames
-from edgeread.live.capture.video import Frame, Frames, camera_frames, folder_frames, video_frames
+from edgeread.live.capture.video import (
+    Frame,
+    Frames,
+    Report,
+    camera_frames,
+    folder_frames,
+    video_frames,
+)
 from edgeread.settings import CameraSettings
 
 POLL_SECONDS = 0.05  # the longest that the loop waits for a frame before attending to controls
@@ -116,14 +124,18 @@ def is_camera(source: str) -> bool:
     return source == "picamera" or "://" in source or source.startswith(("/dev/video", "/dev/v4l/"))
 
 
-def feed_for(settings: CameraSettings, realtime: bool) -> Feed:
+def feed_for(settings: CameraSettings, realtime: bool, report: Report = warnings.warn) -> Feed:
+    """`report` is told of frames that are skipped, perhaps from another thread."""
     source, path = settings.source, Path(settings.source)
+    if source == "picamera":
+        return Camera(partial(picamera_frames, settings), settings.stall_seconds)
     if is_camera(source):
-        capture = picamera_frames if source == "picamera" else camera_frames
-        return Camera(partial(capture, settings), settings.stall_seconds)
-    if not path.exists():
-        raise InputError(f"{source}: No such file or directory")
-    frames = (
-        partial(folder_frames, path, settings.fps) if path.is_dir() else partial(video_frames, path)
-    )
+        return Camera(partial(camera_frames, settings, report), settings.stall_seconds)
+    try:
+        path.stat()
+    except OSError as error:
+        raise InputError(f"{source}: {reason(error)}") from None
+    frames = partial(video_frames, path, report)
+    if path.is_dir():
+        frames = partial(folder_frames, path, settings.fps, report)
     return Camera(frames, settings.stall_seconds, paced=True) if realtime else Recording(frames())
