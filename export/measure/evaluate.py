@@ -2,7 +2,7 @@
 
 import argparse
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,47 +11,53 @@ import numpy as np
 from PIL import Image
 from tqdm import tqdm
 
-from edgeread import Reader, Reading
+from edgeread import Reader, Reading, Word
 from edgeread.core.arrays import Bytes
 from edgeread.pipeline import Trace
 from edgeread.scene import Scene
 from export.datasets import Label, Photo, load_photos
 from export.measure import readers
 from export.measure.misses import Gallery
-from export.measure.scoring import Comparison, score, spoken_form
+from export.measure.scoring import Comparison, labels_of, score, spoken_form
+
+SURE = 0.9  # the confidence at which calibration is checked
+FIRST_CHINESE = "\u2e80"  # the labels leave Chinese out, so reading it is not counted as an error
 
 
 class Outcome(NamedTuple):
-    reading: Reading
+    words: list[Word]
     comparison: Comparison
     ms: float
 
 
-def decoded(folder: Path) -> Iterator[tuple[Photo, Bytes]]:
-    for photo in tqdm(load_photos(folder), folder.name, leave=False, disable=None):
+def decoded(folder: Path, most: int | None = None) -> Iterator[tuple[Photo, Bytes]]:
+    """The photos of a set in RGB; if there are more than `most`, that many, evenly spread."""
+    photos = load_photos(folder)
+    if most and most < len(photos):
+        photos = [photos[number * len(photos) // most] for number in range(most)]
+    for photo in tqdm(photos, folder.name, leave=False, disable=None):
         yield photo, np.asarray(Image.open(photo.path).convert("RGB"))
+
+
+def compared(reading: Reading, labels: list[Label], ms: float) -> Outcome:
+    words = [word for word in reading.words if min(word.text) < FIRST_CHINESE]
+    return Outcome(words, Comparison(labels, labels_of(words)), ms)
 
 
 def outcome(read: readers.Read, pixels: Bytes, labels: list[Label]) -> Outcome:
     reading, ms = readers.timed(read, pixels)
-    found = [Label(word.text, np.array(word.box, np.float32)) for word in reading.words]
-    return Outcome(reading, Comparison(labels, found), ms)
+    return compared(reading, labels, ms)
 
 
 def calibration(outcomes: list[Outcome]) -> dict[str, float]:
-    """Percentages: of the words given 0.9 or more, the right; of the right, those given it."""
-    right, wrong = (
-        np.array(
-            [o.reading.words[i].confidence >= 0.9 for o in outcomes for i in pick(o.comparison)],
-            bool,
-        )
-        for pick in list[Callable[[Comparison], Any]](
-            [lambda c: c.matches("word").values(), lambda c: c.wrong("word")]
-        )
-    )
+    """Percentages: of the sure words, those that are right; of the right, those that are sure."""
+    right = [o.words[i] for o in outcomes for i in o.comparison.matches("word").values()]
+    wrong = [o.words[i] for o in outcomes for i in o.comparison.wrong("word")]
+    sure_right = sum(word.confidence >= SURE for word in right)
+    sure_wrong = sum(word.confidence >= SURE for word in wrong)
     return {
-        "sure and right": round(100 * int(right.sum()) / max(int(right.sum() + wrong.sum()), 1), 1),
-        "right and sure": round(100 * int(right.sum()) / max(len(right), 1), 1),
+        "sure and right": round(100 * sure_right / max(sure_right + sure_wrong, 1), 1),
+        "right and sure": round(100 * sure_right / max(len(right), 1), 1),
     }
 
 
@@ -59,7 +65,7 @@ def summary(outcomes: list[Outcome]) -> dict[str, Any]:
     ms = {"ms": round(float(np.mean([o.ms for o in outcomes])), 1)}
     if any(o.comparison.labels for o in outcomes):
         return score([o.comparison for o in outcomes]) | calibration(outcomes) | ms
-    spoke = sum(any(spoken_form(word.text) for word in o.reading.words) for o in outcomes)
+    spoke = sum(any(spoken_form(word.text) for word in o.words) for o in outcomes)
     return {"photos": len(outcomes), "with_words": spoke} | ms
 
 

@@ -57,7 +57,7 @@ def _block(text: str, pieces: Any) -> Block:
     words = []
     for word, end in zip(text.split(), accumulate(map(len, text.split())), strict=True):
         own = owners[end - len(word) : end]
-        if own and min(word) < "\u2e80":  # the labels hold no Chinese, so it isn't held against it
+        if own:
             (score, first), (_, last) = own[0], own[-1]
             words.append(Word(word, score, tuple(map(tuple, (first[0], *last[1:3], first[3])))))
     return Block((Line(tuple(words), (), 0),))

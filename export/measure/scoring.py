@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from edgeread import Word
 from edgeread.core.arrays import Floats, Mask
 from export.datasets import UNREADABLE, Label
 
@@ -24,6 +25,10 @@ def spoken_form(text: str) -> str:
         unit = tail[0] if tail.startswith(("%", "€")) else ""
         return ((kept[0] if kept else "") + core + unit).casefold()
     return core.replace("\u2019", "'").casefold()
+
+
+def labels_of(words: Iterable[Word]) -> list[Label]:
+    return [Label(word.text, np.array(word.box, np.float32)) for word in words]
 
 
 class Tally(NamedTuple):

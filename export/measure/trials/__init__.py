@@ -1,1 +1,1 @@
-"""Camera-like test scenes of what people hold up, in fonts kept out of training."""
+"""Camera-like test scenes of what people hold up, and the commands that score readers on them."""

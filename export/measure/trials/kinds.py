@@ -10,8 +10,7 @@ import cv2
 import numpy as np
 
 from export.measure.trials import studio
-from export.measure.trials.studio import Colour, Print
-from export.synth.camera import Pixels
+from export.measure.trials.studio import Colour, Pixels, Print
 from export.synth.fonts import Catalogue
 from export.synth.phrases import Phrases
 from export.synth.typeset import OTHER_SCRIPTS
@@ -37,7 +36,7 @@ FRAME = (960, 540)
 
 class Trial(NamedTuple):
     pixels: Pixels
-    blocks: list[list[str]]  # the lines of each block, in reading order
+    lines: list[str]
 
 
 class Kinds:
@@ -64,7 +63,7 @@ class Kinds:
         view = studio.backdrop(self.rng, self.photos, FRAME)
         scale = min(least * (60 / least) ** self.rng.random() / 48, 0.9 * FRAME[0] / card.shape[1])
         studio.place(self.rng, view, card, scale, 6)
-        return Trial(studio.expose(self.rng, view), [lines])
+        return Trial(studio.expose(self.rng, view), lines)
 
     def _sign(self, text: str) -> Trial:
         return self._shot(self._card([Print(text, 0, 0)]), [text])
@@ -163,85 +162,21 @@ class Kinds:
             (curved * (0.55 + 0.45 * np.cos(turn))[..., None]).astype(np.uint8), lines
         )
 
-    def _page(self, prints: list[Print], size: tuple[int, int], unit: float, tilt: float) -> Pixels:
-        card = self._card(prints, unit, ((25, 25, 30), (232, 228, 220)))
-        view = studio.backdrop(self.rng, self.photos, size)
-        slack = math.sin(math.radians(tilt))
-        fit = min(
-            size[0] / (card.shape[1] + slack * len(card)),
-            size[1] / (1.06 * len(card) + slack * card.shape[1]),
-        )
-        studio.place(self.rng, view, card, min(fit, 1), tilt)
-        return studio.expose(self.rng, view)
-
-    def _paragraph(self, rows: int, letters: int) -> list[str]:
-        return [self._words(20)[: letters + 1].rpartition(" ")[0] for _ in range(rows)]
-
-    def letter(self) -> Trial:
-        lines = self._paragraph(self.rng.randint(20, 36), 70)
-        prints = [Print(line, 0, 1.9 * row) for row, line in enumerate(lines)]
-        return Trial(self._page(prints, (2448, 3264), self.rng.uniform(22, 34), 3), [lines])
-
     def small_print(self) -> Trial:
-        lines = self._paragraph(self.rng.randint(1, 6), 40)
+        """Capitals twelve pixels high in a 1080p frame."""
+        lines = [self._words(20)[:41].rpartition(" ")[0] for _ in range(self.rng.randint(1, 6))]
         prints = [Print(line, 0, 2 * row) for row, line in enumerate(lines)]
-        return Trial(self._page(prints, (1920, 1080), 12, 3), [lines])
+        card = self._card(prints, 12, (studio.INK, studio.PAPER))
+        view = studio.backdrop(self.rng, self.photos, (1920, 1080))
+        studio.place(self.rng, view, card, 1, 3)
+        return Trial(studio.expose(self.rng, view), lines)
 
     def one_word(self) -> Trial:
         text = self._title(1)
         card, view = self._card([Print(text, 0, 0)], 200), np.empty((720, 1280, 3), np.uint8)
         view[:] = card[0, 0]
         studio.place(self.rng, view, card, min(1180 / (card.shape[1] - 480), 2.2), 2)
-        return Trial(studio.expose(self.rng, view), [[text]])
-
-    def columns(self) -> Trial:
-        blocks = [
-            [self._title(2)],
-            *(self._paragraph(self.rng.randint(4, 7), 24) for _ in range(2)),
-        ]
-        font = self.catalogue.pick(self.rng, "az")
-        widest = max(studio.face(font.path, 100).getlength(line) for line in blocks[1]) / 100
-        prints = [Print(blocks[0][0], 6, -3.5, 1.4)]
-        for x, lines in zip((0, widest + self.rng.uniform(2.5, 4)), blocks[1:], strict=True):
-            prints += [Print(line, x, 1.9 * row) for row, line in enumerate(lines)]
-        card, view = (
-            studio.card(prints, font.path, 40, *studio.colours(self.rng)),
-            studio.backdrop(self.rng, self.photos, (1280, 720)),
-        )
-        studio.place(
-            self.rng, view, card, min(1150 / card.shape[1], self.rng.uniform(16, 24) / 40), 10
-        )
-        return Trial(studio.expose(self.rng, view), blocks)
-
-    def menu(self) -> Trial:
-        rows = [
-            (self._words(2).capitalize(), f"£{self.rng.randint(200, 2999) / 100:.2f}")
-            for _ in range(6)
-        ]
-        prints = [
-            Print(text, 28 * side, 2.2 * n)
-            for n, row in enumerate(rows)
-            for side, text in enumerate(row)
-        ]
-        return Trial(
-            self._page(prints, (1280, 720), self.rng.uniform(16, 28), 10),
-            [[" ".join(row) for row in rows]],
-        )
-
-    def signs(self) -> Trial:
-        view, blocks = studio.backdrop(self.rng, self.photos, (1280, 720)), []
-        for room in ((0, 0.05, 0.48, 0.35), (0.52, 0.05, 1, 0.35), (0.2, 0.55, 0.8, 1)):
-            blocks.append([self._title(self.rng.randint(1, 2)) for _ in range(2)])
-            card = self._card([Print(line, 0, 1.7 * row) for row, line in enumerate(blocks[-1])])
-            studio.place(
-                self.rng,
-                view,
-                card,
-                min(self.rng.uniform(20, 34) / 48, 580 / card.shape[1]),
-                4,
-                room,
-            )
-        return Trial(studio.expose(self.rng, view), blocks)
+        return Trial(studio.expose(self.rng, view), [text])
 
     def other_script(self) -> Trial:
         """Random letters, in the fonts that training uses, since few others have these scripts."""

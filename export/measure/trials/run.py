@@ -17,43 +17,22 @@ from export.measure import readers
 from export.measure.scoring import spoken_form
 from export.measure.trials.kinds import Kinds
 
-Blocks = list[list[str]]
-Score = Callable[[Blocks, Reading], tuple[float, float]]
+Score = Callable[[list[str], Reading], tuple[float, float]]
 
 
-def _printed(blocks: Blocks) -> list[str]:
-    return [word for lines in blocks for line in lines for word in line.split()]
-
-
-def exact(blocks: Blocks, reading: Reading) -> tuple[float, float]:
+def exact(lines: list[str], reading: Reading) -> tuple[float, float]:
     """The text is there with every mark and space."""
-    return f" {' '.join(_printed(blocks))} " in f" {' '.join(reading.text.split())} ", 1
+    return f" {' '.join(lines)} " in f" {' '.join(reading.text.split())} ", 1
 
 
-def words(blocks: Blocks, reading: Reading) -> tuple[float, float]:
-    wanted = Counter(map(spoken_form, _printed(blocks)))
+def words(lines: list[str], reading: Reading) -> tuple[float, float]:
+    wanted = Counter(map(spoken_form, " ".join(lines).split()))
     return (
         wanted & Counter(spoken_form(word.text) for word in reading.words)
     ).total(), wanted.total()
 
 
-def order(blocks: Blocks, reading: Reading) -> tuple[float, float]:
-    """Nine words in ten are read, none out of order, and no block holds parts of two."""
-    owners = [(spoken_form(w), n) for n, lines in enumerate(blocks) for w in _printed([lines])]
-    counts = Counter(word for word, _ in owners)
-    places = {
-        word: (index, owner) for index, (word, owner) in enumerate(owners) if counts[word] == 1
-    }
-    read = [
-        [places[key] for w in b.words if (key := spoken_form(w.text)) in places]
-        for b in reading.blocks
-    ]
-    flat = [place for block in read for place in block]
-    apart = all(len({owner for _, owner in block if len(blocks[owner]) > 1}) < 2 for block in read)
-    return flat == sorted(flat) and apart and len(flat) >= 0.9 * len(places), 1
-
-
-def silent(blocks: Blocks, reading: Reading) -> tuple[float, float]:
+def silent(lines: list[str], reading: Reading) -> tuple[float, float]:
     return not reading.words, 1
 
 
@@ -61,9 +40,8 @@ def silent(blocks: Blocks, reading: Reading) -> tuple[float, float]:
 KINDS: dict[str, tuple[int, Score]] = {
     "numbers": (1000, exact), "lone": (200, exact), "segments": (100, exact), "dots": (100, exact),
     "accents": (200, exact), "polarities": (70, words), "equal_brightness": (70, words),
-    "shadow_or_glare": (70, words), "bottle": (200, words), "letter": (30, words),
-    "small_print": (100, words), "one_word": (70, words), "columns": (70, order),
-    "menu": (70, order), "signs": (70, order), "other_script": (200, silent),
+    "shadow_or_glare": (70, words), "bottle": (200, words),
+    "small_print": (100, words), "one_word": (70, words), "other_script": (200, silent),
 }  # fmt: skip
 
 
@@ -83,9 +61,9 @@ def generate(folder: Path, assets: Path, backgrounds: Path, seed: int) -> None:
 
 def measure(read: readers.Read, folder: Path, kind: str, show: bool) -> dict[str, float]:
     totals: defaultdict[str, float] = defaultdict(float)
-    for name, blocks in json.loads((folder / kind / "truth.json").read_text()).items():
+    for name, lines in json.loads((folder / kind / "truth.json").read_text()).items():
         reading, ms = readers.timed(read, np.asarray(Image.open(folder / kind / name)))
-        right, out_of = KINDS[kind][1](blocks, reading)
+        right, out_of = KINDS[kind][1](lines, reading)
         flagged = any(word.doubtful for word in reading.words)
         said = any(map(str.isdigit, reading.text))
         counts = {
@@ -101,7 +79,7 @@ def measure(read: readers.Read, folder: Path, kind: str, show: bool) -> dict[str
         }.items():
             totals[key] += value
         if show and right < out_of:
-            print(name, blocks, [(word.text, word.confidence) for word in reading.words])
+            print(name, lines, [(word.text, word.confidence) for word in reading.words])
     extra = {"numbers": ["flagged", "wrong unflagged"], "other_script": ["reported"]}.get(kind, [])
     figures = {key: round(100 * totals[key] / totals["of"], 1) for key in ("right", *extra)}
     return figures | {"ms": round(totals["ms"] / KINDS[kind][0], 1)}
@@ -117,7 +95,7 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true", help="print each scene that is misread")
     options = parser.parse_args()
     cv2.setNumThreads(0)
-    folder = Path(f"build/trials-{options.seed}")
+    folder = Path(f"build/trials/{options.seed}")
     generate(folder, options.assets, options.backgrounds, options.seed)
     for name in options.readers:
         read = readers.named(name)

@@ -4,16 +4,20 @@ import math
 import random
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from export.synth.camera import Pixels, clouds, noise
+from export.synth.camera import clouds, noise
 
+Pixels = NDArray[Any]
 Colour = tuple[int, int, int]
 Face = ImageFont.FreeTypeFont
+INK, PAPER = (25, 25, 30), (232, 228, 220)
+MARGIN = 1.2  # capital heights round the print on a card
 
 
 class Print(NamedTuple):
@@ -46,12 +50,15 @@ def card(
     """The prints on a plain card, with capitals `unit` pixels high and a margin all round."""
     faces = {size: face(font, unit * size) for size in {item.size for item in prints}}
     right = max(item.x * unit + faces[item.size].getlength(item.text) for item in prints)
-    top = min(item.y - item.size for item in prints) - 1.2
-    size = round(right + 2.4 * unit), round((max(item.y for item in prints) + 1.2 - top) * unit)
+    top = min(item.y - item.size for item in prints) - MARGIN
+    size = (
+        round(right + 2 * MARGIN * unit),
+        round((max(item.y for item in prints) + MARGIN - top) * unit),
+    )
     image = Image.new("RGB", size, ground)
     draw = ImageDraw.Draw(image)
     for text, x, y, scale, colour, panel in prints:
-        x, y = (x + 1.2) * unit, (y - top) * unit
+        x, y = (x + MARGIN) * unit, (y - top) * unit
         if panel:
             draw.rectangle((0, y - 1.5 * unit * scale, size[0], y + 0.6 * unit * scale), panel)
         draw.text((x, y), text, colour or ink, faces[scale], anchor="ls")
