@@ -1,166 +1,121 @@
-"""Accuracy and time of the presets beside the peers, each stage's time, and the region search."""
+"""Accuracy and processor time of the presets beside the peers, on every development set."""
 
 import argparse
 import json
-import time
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+import sys
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from statistics import fmean
+from typing import NamedTuple
 
 import cv2
-import numpy as np
 
-from edgeread import Reader, _native, presets
-from edgeread.core.bands import Bands
-from edgeread.detection import letters
-from edgeread.recognition.line_recognizer import LineRecognizer
-from edgeread.scene import Scene
-from export.datasets import load_crops
-from export.measure import readers
-from export.measure.evaluate import Outcome, decoded, outcome, summary
+from edgeread import Reading
+from export.datasets import Photo
+from export.measure import everyday, readers
+from export.measure.evaluate import compared, decoded, summary
 
-# Street View Text labels only some of its words, so only recall means anything there.
-SETS = {"icdar2013": ("word F", "f"), "svt": ("word recall", "r"), "icdar2015": ("word F", "f")}
-TURN = 12  # photos
+# Each set's name for its main figure. Street View Text labels only some words, hence its recall.
+STREET_SETS = {"icdar2013": "word F", "svt": "word recall", "icdar2015": "word F"}
+SETS = (*STREET_SETS, *everyday.MEASURES, "no_text")
+SPEED_PEER = "tiny-640"
+TURN = 12  # photos that one reader takes before the next has its turn
+
+Figures = dict[str, float]  # a reader's accuracy on a set, and its mean "ms"
+Table = dict[str, dict[str, Figures]]  # by set, then by reader
 
 
-def in_turns(reads: dict[str, readers.Read], folder: Path) -> dict[str, list[Outcome]]:
+class Result(NamedTuple):
+    photo: Photo
+    reading: Reading
+    ms: float
+
+
+def in_turns(
+    reads: dict[str, readers.Read], folder: Path, most: int | None
+) -> dict[str, list[Result]]:
     """The readers take turns at a few photos, so that a machine's slow spells fall on them all."""
-    outcomes: dict[str, list[Outcome]] = {name: [] for name in reads}
-    photos = decoded(folder)
+    results: dict[str, list[Result]] = {name: [] for name in reads}
+    photos = decoded(folder, most)
     while turn := list(islice(photos, TURN)):
         for name, read in reads.items():
-            outcomes[name] += [outcome(read, pixels.copy(), photo.labels) for photo, pixels in turn]
-    return outcomes
+            for photo, pixels in turn:
+                results[name].append(Result(photo, *readers.timed(read, pixels.copy())))
+    return results
 
 
-def stage_times(folder: Path) -> dict[str, float]:
-    """Mean processor milliseconds of the default preset's stages."""
-    spent: Counter[str] = Counter()
-
-    def timed(name: str, stage: Callable[..., Any]) -> Callable[..., Any]:
-        def run(*arguments: Any) -> Any:
-            start = time.process_time_ns()
-            result = stage(*arguments)
-            spent[name] += time.process_time_ns() - start
-            return result
-
-        return run
-
-    preset = presets.default()
-    stages: dict[str, Any] = {
-        name: timed(name, getattr(preset, name))
-        for name in ("letters", "grouping", "verifier", "recognizer")
-    }
-    pipeline = Reader(
-        replace(preset, **stages, selectors=[timed("selectors", s) for s in preset.selectors])
-    ).pipeline
-    count = 0
-    for _, pixels in decoded(folder):
-        timed("read", pipeline.read)(timed("scaling", Scene)(pixels), *pixels.shape[1::-1])
-        count += 1
-    spent["layout and the rest"] = spent.pop("read") - sum(
-        spent[name] for name in (*stages, "selectors")
-    )
-    return {name: round(total / count / 1e6, 2) for name, total in spent.items()}
+def accuracy(name: str, results: Sequence[Result]) -> Figures:
+    if measure := everyday.MEASURES.get(name):
+        return everyday.figures(measure(photo, reading) for photo, reading, _ in results)
+    scores = summary([compared(reading, photo.labels, ms) for photo, reading, ms in results])
+    if name == "no_text":
+        return {"photos with a word": scores["with_words"]}
+    return {STREET_SETS[name]: scores["word"]["r" if name == "svt" else "f"]}
 
 
-def second_thread(folder: Path, preset: str) -> float:
-    """How many times as fast two threads read a photo as one, by the clock. Needs idle cores."""
-    pair, spent = [Reader(preset, threads) for threads in (1, 2)], np.zeros(2)
-    for number, (_, pixels) in enumerate(decoded(folder)):
-        for turn in (0, 1, 1, 0) if number % 2 else (1, 0, 0, 1):
-            start = time.perf_counter()
-            pair[turn].read(pixels)
-            spent[turn] += time.perf_counter() - start
-    return round(float(spent[0] / spent[1]), 2)
+def _markdown(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
+    for row in (header, ["---"] * len(header), *rows):
+        yield f"| {' | '.join(map(str, row))} |"
 
 
-def region_search(folder: Path) -> dict[str, float]:
-    """Both polarities at 640 pixels on the long side, beside OpenCV's MSER with its defaults."""
-    mser = cv2.MSER.create()
-    searches: dict[str, Callable[[Any], object]] = {"OpenCV MSER": mser.detectRegions}
-    for step in (1, 8, presets.default().views[0].step):
-        searches[f"step {step}"] = partial(
-            _native.find_regions,
-            step=step,
-            min_height=letters.MIN_HEIGHT,
-            min_area=letters.MIN_AREA,
-        )
-    times = []
-    for photo, _ in decoded(folder):
-        grey = photo.grey()
-        scale = 640 / max(grey.shape)
-        small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        times.append([readers.timed(search, small)[1] for search in searches.values()])
-    return dict(zip(searches, np.mean(times, 0).round(2).tolist(), strict=True))
+def accuracy_table(table: Table, names: Sequence[str]) -> Iterator[str]:
+    rows = [
+        [f"`{folder}` {figure}", *(results[name][figure] for name in names)]
+        for folder, results in table.items()
+        for figure in results[names[0]]
+        if figure != "ms"
+    ]
+    return _markdown(["Accuracy", *(f"`{name}`" for name in names)], rows)
 
 
-def cropped_words(archive: Path) -> float:
-    """Percent of crops that the recognizer alone reads right, ignoring case and punctuation."""
-    expected, recognizer = Reader().pipeline.expected, LineRecognizer(recut_height=0)
-    crops, right = load_crops(archive), 0
-    for crop in crops:
-        pixels = crop.pixels
-        height, width = pixels.shape
-        view = Bands.of((0, height / 2), (width, height / 2), height, score=0.9)
-        tokens = recognizer.read_view(Scene(pixels), view, expected).tokens
-        read = "".join(token.text for token in tokens)
-        right += crop.says(read)
-    return 100 * right / len(crops)
+def speed_table(table: Table, names: Sequence[str]) -> Iterator[str]:
+    presets = [name for name in names if name not in readers.PEERS and SPEED_PEER in names]
+    header = ["Processor ms", *(f"`{name}`" for name in names)]
+    header += [f"`{name}`, times `{SPEED_PEER}`'s speed" for name in presets]
+    rows = []
+    for folder, results in table.items():
+        times = {name: results[name]["ms"] for name in names}
+        ratios = [times[SPEED_PEER] / times[name] for name in presets]
+        rows.append([f"`{folder}`", *(f"{n:.1f}" for n in (*times.values(), *ratios))])
+    return _markdown(header, rows)
 
 
-def plot(table: dict[str, dict[str, Any]], path: Path) -> None:
+def plot(table: Table, path: Path) -> None:
+    """Accuracy against time on the street sets."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(11, 3.4), layout="constrained")
-    for number, (name, (title, key)) in enumerate(SETS.items(), 1):
-        axes = figure.add_subplot(
-            1,
-            len(SETS),
-            number,
-            xscale="log",
-            xlabel="processor ms a photo",
-            ylabel=title,
-            title=name,
-        )
-        for reader, results in table.items():
-            point = results[name]["ms"], results[name]["word"][key]
-            axes.plot(*point, "sC1" if reader in readers.PEERS else "oC0")
-            axes.annotate(
-                reader, point, xytext=(0, 6), textcoords="offset points", fontsize=8, ha="center"
-            )
+    for number, (folder, title) in enumerate(STREET_SETS.items(), 1):
+        axes = figure.add_subplot(1, len(STREET_SETS), number, xscale="log")
+        axes.set(xlabel="processor ms a photo", ylabel=title, title=folder)
+        for name, figures in table.get(folder, {}).items():
+            point = figures["ms"], figures[title]
+            axes.plot(*point, "sC1" if name in readers.PEERS else "oC0")
+            axes.annotate(name, point, (0, 6), textcoords="offset points", fontsize=8, ha="center")
         axes.margins(0.15)
     figure.savefig(path, dpi=80)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("dev", type=Path, help="it holds a folder for each set")
+    parser.add_argument("--sets", nargs="+", default=SETS, choices=SETS)
     parser.add_argument(
-        "dev", type=Path, help="it holds icdar2013, svt, icdar2015, no_text and words_iiit5k.zip"
+        "--readers", nargs="+", default=["default", SPEED_PEER], choices=readers.NAMES
     )
-    parser.add_argument(
-        "--readers", nargs="+", default=["default", "tiny-640"], choices=readers.NAMES
-    )
+    parser.add_argument("--photos", type=int, help="the most to take from each set, evenly spread")
     parser.add_argument("--plot", type=Path, help="save accuracy against time")
     options = parser.parse_args()
     cv2.setNumThreads(1)
-    table: dict[str, dict[str, Any]] = {name: {} for name in options.readers}
     reads = {name: readers.named(name) for name in options.readers}
-    for folder in (*SETS, "no_text"):
-        for name, outcomes in in_turns(reads, options.dev / folder).items():
-            table[name][folder] = summary(outcomes)
-            print(name, folder, json.dumps(table[name][folder]), flush=True)
-    for folder in SETS:
-        print("stages", folder, stage_times(options.dev / folder))
-        for preset in sorted({"default", "thorough"}.intersection(options.readers)):
-            print("second thread", preset, folder, second_thread(options.dev / folder, preset))
-    print("region search", region_search(options.dev / "icdar2013"))
-    print("cropped words", cropped_words(options.dev / "words_iiit5k.zip"))
+    table: Table = {folder: {} for folder in options.sets}
+    for folder, row in table.items():
+        for name, results in in_turns(reads, options.dev / folder, options.photos).items():
+            row[name] = accuracy(folder, results) | {"ms": round(fmean(r.ms for r in results), 2)}
+        print(folder, json.dumps(row), file=sys.stderr)
+    print(*accuracy_table(table, options.readers), "", sep="\n")
+    print(*speed_table(table, options.readers), sep="\n")
     if options.plot:
         plot(table, options.plot)
 
