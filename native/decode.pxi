@@ -1,5 +1,5 @@
-# CTC beam search under a language prior, and the probability of a given text.
-# Depends on buffer.pxi, and on neighbours.pxi for `check_pairs`.
+# CTC beam search under a language prior.
+# Depends on buffer.pxi.
 
 cdef enum:
     BEAM = 8
@@ -70,15 +70,15 @@ cdef int offer(Guess *beam, int size, Guess guess) noexcept nogil:
     return size
 
 
-cdef int likeliest(const float[:, ::1] chances, int column, int32_t *choices) noexcept nogil:
+cdef int likeliest(const float[:, ::1] probabilities, int column, int32_t *choices) noexcept nogil:
     """A column's best classes in falling order, or just the blank if none is likely enough."""
     cdef int code, place, count = 0
     choices[0] = 0
-    for code in range(chances.shape[1]):
-        if not chances[column, code] >= LEAST_CHOICE:
+    for code in range(probabilities.shape[1]):
+        if not probabilities[column, code] >= LEAST_CHOICE:
             continue
         place = count
-        while place and chances[column, choices[place - 1]] < chances[column, code]:
+        while place and probabilities[column, choices[place - 1]] < probabilities[column, code]:
             if place < CHOICES:
                 choices[place] = choices[place - 1]
             place -= 1
@@ -103,7 +103,7 @@ cdef void settle_numbers(int32_t[:, ::1] options, const uint8_t[::1] symbols) no
 
 
 def beam_search(
-    const float[:, ::1] chances, const uint8_t[::1] symbols, const uint32_t[::1] letters,
+    const float[:, ::1] probabilities, const uint8_t[::1] symbols, const uint32_t[::1] letters,
     const float[::1] trigrams, const uint32_t[::1] words, const float[::1] bonuses,
 ):
     """The best class for each column; class 0 is the blank.
@@ -111,8 +111,8 @@ def beam_search(
     A class has a symbol for the trigram scores and a case-folded letter for the word hashes,
     which are sorted. The prior never changes a token that holds a digit, nor makes one.
     """
-    cdef int columns = chances.shape[0], column, index, choice, code, size = 1, grown
-    if not 0 < chances.shape[1] == symbols.shape[0] == letters.shape[0]:
+    cdef int columns = probabilities.shape[0], column, index, choice, code, size = 1, grown
+    if not 0 < probabilities.shape[1] == symbols.shape[0] == letters.shape[0]:
         raise ValueError("there must be a symbol and a letter for each class")
     if trigrams.shape[0] != SYMBOLS ** 3 or words.shape[0] != bonuses.shape[0]:
         raise ValueError("the prior's tables have the wrong size")
@@ -125,7 +125,7 @@ def beam_search(
     cdef int64_t[::1] path = result
     with nogil:
         for column in range(columns):
-            options[column, 0] = likeliest(chances, column, &options[column, 1])
+            options[column, 0] = likeliest(probabilities, column, &options[column, 1])
         settle_numbers(options, symbols)
         beam[0] = Guess(0, 1, 0, 0, 0, 0)
         for column in range(columns):
@@ -136,7 +136,7 @@ def beam_search(
                     continue
                 for index in range(size):
                     guess = beam[index]
-                    guess.score += log(chances[column, code])
+                    guess.score += log(probabilities[column, code])
                     if code and code != guess.last:
                         guess.text = (guess.text ^ code) * HASH_PRIME
                         extend(&guess, &prior, symbols[code], letters[code])
@@ -152,40 +152,3 @@ def beam_search(
             path[column], choice = beam[choice].last, beam[choice].origin
             beam -= BEAM
     return result
-
-
-def word_probability(
-    const float[:, ::1] chances, const int64_t[::1] codes, const int64_t[::1] twins,
-    const int64_t[::1] ignored,
-):
-    """The CTC forward sum for a text, in which a class and its twin count alike.
-
-    The twin of a class that has none is the blank. `ignored` classes may stand before and after.
-    """
-    cdef int count = codes.shape[0], column, index
-    if not count or twins.shape[0] != chances.shape[1]:
-        raise ValueError("the text must have a character, and each class a twin")
-    check_pairs(codes, codes, chances.shape[1])
-    check_pairs(twins, twins, chances.shape[1])
-    check_pairs(ignored, ignored, chances.shape[1])
-    cdef double[:, ::1] sums = np.zeros((count + 1, 2))  # on each character; on the gap after it
-    cdef double arriving, outside, letter
-    cdef int64_t code, twin
-    with nogil:
-        sums[0, 1] = 1
-        for column in range(chances.shape[0]):
-            outside = 0
-            for index in range(ignored.shape[0]):
-                outside += chances[column, ignored[index]]
-            for index in range(count, 0, -1):
-                code, twin = codes[index - 1], twins[codes[index - 1]]
-                letter = chances[column, code] + (chances[column, twin] if twin else 0)
-                arriving = sums[index - 1, 1]
-                if index > 1 and codes[index - 2] != code and codes[index - 2] != twin:
-                    arriving += sums[index - 1, 0]
-                sums[index, 1] = (sums[index, 1] + sums[index, 0]) * (
-                    outside if index == count else chances[column, 0]
-                )
-                sums[index, 0] = (sums[index, 0] + arriving) * letter
-            sums[0, 1] *= outside
-    return min(sums[count, 0] + sums[count, 1], 1.0)

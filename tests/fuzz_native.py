@@ -97,9 +97,12 @@ def text(draw):
     _native.beam_search(
         probabilities, draw.bytes(classes), letters, prior, hashes, draw.floats(known)
     )
-    _native.word_probability(
-        probabilities, *(draw.indices(n, classes) for n in (known, classes, 2))
+    path, table = draw.indices(len(probabilities), classes), draw.indices(4 * classes, classes)
+    _, places, starts, _ = _native.spell_words(
+        probabilities, path, table.reshape(-1, 4).astype(np.int32), hashes, draw.floats(known)
     )
+    _native.word_extents(draw.floats(len(path), 4), places, starts, 0.125, 0.06)
+    _native.word_extents(draw.floats(9, 4), draw.indices(5, 9), draw.indices(known, 6), 0.125, 0.06)
 
 
 def one_input(data):

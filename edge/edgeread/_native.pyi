@@ -16,6 +16,7 @@ REGION_FEATURES: tuple[str, ...]
 OUTLINE_FEATURES: tuple[str, ...]
 PAIR_FEATURES: tuple[str, ...]
 TRIPLET_FEATURES: tuple[str, ...]
+WORD_EVIDENCE: tuple[str, ...]
 
 def scale(
     image: Bytes, projection: _Projection, out: Bytes, part: int = 0, parts: int = 1
@@ -81,9 +82,12 @@ def beam_search(
     words: _Codes,
     bonuses: Floats,
 ) -> Indices: ...
-def word_probability(
-    probabilities: Floats, codes: Indices, twins: Indices, ignored: Indices
-) -> float: ...
+def spell_words(
+    probabilities: Floats, path: Indices, classes: Indices, words: _Codes, bonuses: Floats
+) -> tuple[Indices, Indices, Indices, Floats]: ...
+def word_extents(
+    edges: Floats, places: Indices, starts: Indices, aspect: float, slack: float
+) -> Floats: ...
 def letter_sets(words: _Codes) -> _Codes: ...
 def nearest_words(
     word: _Codes, letters: int, words: _Codes, sets: _Codes, limit: int

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from edgeread.core.arrays import Mask
 from edgeread.core.bands import Bands
 from edgeread.core.threads import ONE_THREAD, ThreadPool
@@ -12,13 +14,12 @@ from edgeread.detection.letters import Letters
 from edgeread.detection.merging import novel
 from edgeread.detection.sources import RegionSearch, Source, search_regions
 from edgeread.language.lexicon import Lexicon
-from edgeread.layout.blocks import arrange, direction
+from edgeread.layout.blocks import arrange
+from edgeread.layout.gaps import as_parts
 from edgeread.recognition import orientation, selection
 from edgeread.recognition.interface import Expectation, Recognizer, Transcript
-from edgeread.results import Reading, Word
+from edgeread.results import GAP, Part, Reading, direction
 from edgeread.scene import Plane, Scene, View
-
-SIDEWAYS = 65  # degrees: in a view that is turned further, text may run either way
 
 
 @dataclass
@@ -34,19 +35,20 @@ class Trace:
 class Findings(NamedTuple):
     """The lines of a scene and their words, before they are put in order."""
 
-    words: selection.Words
+    tokens: selection.Words
     lines: Bands  # those that were read; a word's line number is its place here
     skipped: Bands  # those that the caller knew already
     views: list[View]
     unknown_script: bool
 
-    def parts(self, scene_size: tuple[int, int], size: tuple[int, int]) -> list[list[Word]]:
-        """What was read on each line, in the pixels of an input that the scene shows."""
-        parts: list[list[Word]] = [[] for _ in range(len(self.lines))]
-        words = self.words.results(scene_size, size)
-        for line, word in zip(self.words.lines.tolist(), words, strict=True):
-            parts[line].append(word)
-        return parts
+    @property
+    def words(self) -> selection.Words:
+        """The tokens that aren't gaps."""
+        return self.tokens.take(np.flatnonzero([text != GAP for text in self.tokens.texts]))
+
+    def parts(self, scene_size: tuple[int, int], size: tuple[int, int]) -> list[list[Part]]:
+        """The words and gaps of each line, in the pixels of an input that the scene shows."""
+        return as_parts(self.tokens, len(self.lines), scene_size, size)
 
 
 class Progress(NamedTuple):
@@ -111,27 +113,14 @@ class Pipeline:
         )
         return [read[n] for n in order.argsort()]
 
-    def recognize(
-        self, scene: Scene, lines: Bands, sideways: bool = False
-    ) -> tuple[Bands, list[Transcript]]:
-        """The lines the right way up, and their readings.
-
-        All lines are turned together or none is, so the 66 beside a word never becomes 99.
-        """
-        transcripts = self._transcribe(scene, lines)
-        if not sideways and not orientation.seem_upside_down(transcripts):
-            return lines, transcripts
-        turned = lines.turned()
-        others = self._transcribe(scene, turned)
-        gain = orientation.legibility(others) - orientation.legibility(transcripts)
-        if sideways and abs(gain) < orientation.DECISIVE:
-            return lines, list(map(orientation.either_way, transcripts, others))
-        return (turned, others) if gain > 0 else (lines, transcripts)
+    def recognize(self, scene: Scene, lines: Bands) -> tuple[Bands, list[Transcript]]:
+        """The lines the right way up, and their readings."""
+        return orientation.right_way_up(lines, partial(self._transcribe, scene))
 
     def arrange(self, scene: Scene, findings: Findings, width: int, height: int) -> Reading:
         """The findings in reading order, for an input of the given size."""
         parts = findings.parts((scene.width, scene.height), (width, height))
-        angle = direction([word for line in parts for word in line])
+        angle = direction([part for line in parts for part in line if part.text != GAP])
         return Reading(width, height, arrange(parts), angle, findings.unknown_script)
 
     def _kept(self, transcript: Transcript) -> Transcript:
@@ -142,7 +131,7 @@ class Pipeline:
                 if (entry := self.lexicon.accept(token.text, token.confidence))
             ]
             transcript = transcript._replace(tokens=tokens)
-        return transcript._replace(tokens=selection.trusted(transcript))
+        return transcript._replace(tokens=selection.with_gaps(transcript))
 
     def _more_views(self, selector: ViewSelector, progress: Progress) -> list[View]:
         return [view for view in selector(progress) if view not in progress.findings.views]
@@ -186,8 +175,7 @@ class Pipeline:
             lines, skipped = lines[~old], Bands.joined([skipped, lines[old]])
         if log.transcripts:
             lines = novel(lines, findings.lines[list(map(selection.is_sure, log.transcripts))])
-        sideways = bool(views) and all(abs(view.angle) > SIDEWAYS for view in views)
-        lines, transcripts = self.recognize(scene, lines, sideways)
+        lines, transcripts = self.recognize(scene, lines)
         log.candidates.append(candidates)
         log.lines.append(lines)
         log.transcripts += transcripts

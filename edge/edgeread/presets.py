@@ -16,11 +16,13 @@ from edgeread.errors import SettingsError
 from edgeread.pipeline import Preset
 from edgeread.recognition.interface import Recognizer
 from edgeread.recognition.line_recognizer import LineRecognizer
+from edgeread.recognition.recutting import Framing
 from edgeread.scene import View
 
 RED_GREEN = View("red-green", 0.7, step=5)
 # A video's readings take these in turn, beside the preset's own views.
 VARIETY = (view_selection.COARSE, View(zoom=1.4), RED_GREEN, View(zoom=0.7, step=5))
+CAREFUL_CUTS = (Framing(margin=0.08, pitch=17), Framing(margin=0.2, pitch=13))
 ROTATED = (0, -15, 15, -30, 30, -45, 45)
 
 
@@ -49,7 +51,9 @@ def thorough() -> Preset:
         letters=Cascade(),
         grouping=Chains(least_single=0.3),
         verifier=Verifier(least_line=0.7),
-        recognizer=LineRecognizer(second_cuts=((0.08, 17), (0.2, 13)), sure=0.9, recut_height=15),
+        recognizer=LineRecognizer(
+            second_cuts=CAREFUL_CUTS, sure=0.9, sure_number=0.99, recut_height=12
+        ),
         selectors=[
             view_selection.Always(others),
             view_selection.colour,

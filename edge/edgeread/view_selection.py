@@ -16,7 +16,6 @@ from edgeread.detection.verifier import Verifier
 from edgeread.language.prior import prior_for
 from edgeread.pipeline import Findings, Progress
 from edgeread.recognition.interface import Expectation, Recognizer, Transcript
-from edgeread.recognition.line_recognizer import merit
 from edgeread.recognition.selection import ALIGNED
 from edgeread.scene import FULL, PROJECTIONS, Scene, View
 
@@ -77,7 +76,7 @@ def busiest_tiles(scene: Scene, count: int) -> Bytes:
 
 
 def _is_print(transcript: Transcript) -> bool:
-    return merit(transcript) > 2.5 or transcript.upside_down + transcript.other_script > 0.95
+    return transcript.merit > 2.5 or transcript.meaningless > 0.95
 
 
 @dataclass(frozen=True)

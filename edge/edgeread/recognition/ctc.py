@@ -1,16 +1,45 @@
-"""From a line's column-by-column class probabilities to words and their probabilities."""
+"""From a line's column-by-column class probabilities to words and the evidence on each."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from edgeread import _native
-from edgeread.core.arrays import Floats
+from edgeread.core.arrays import Floats, Indices
 from edgeread.language.prior import symbol
 from edgeread.recognition.interface import Expectation
-from edgeread.recognition.selection import is_number
+from edgeread.results import GAP
+
+PLAUSIBLE = 0.05  # an allowed character that is so probable may stand for a likelier one, 0 for O
+SIGNS = frozenset("+-<>")  # these change the number after them even across a space
+_PROBABILITY = _native.WORD_EVIDENCE.index("probability")
+
+
+class Role(IntEnum):
+    """What a class is to a word. native/words.pxi has the same values."""
+
+    BLANK = 0
+    SEPARATOR = 1
+    GAP_MARK = 2
+    MARK = 3
+    NUMERAL = 4
+    SMALL = 5
+    CAPITAL = 6
+    CASELESS = 7
+
+    @classmethod
+    def of(cls, entry: str) -> "Role":
+        if not entry.strip():
+            return cls.SEPARATOR if entry else cls.BLANK
+        if entry.isalpha() or unicodedata.category(entry[0]).startswith("M"):
+            return (
+                cls.SMALL if entry.islower() else cls.CAPITAL if entry.isupper() else cls.CASELESS
+            )
+        return cls.NUMERAL if entry.isnumeric() else cls.GAP_MARK if entry == GAP else cls.MARK
 
 
 class Spelling(NamedTuple):
@@ -19,77 +48,77 @@ class Spelling(NamedTuple):
     probability: float
 
 
+class Decoded(NamedTuple):
+    """A line's words. A gap is one of them."""
+
+    texts: list[str]
+    columns: Indices  # where each character was read
+    starts: Indices  # each word's first character, and then the number of characters
+    evidence: Floats  # WORD_EVIDENCE for each word
+
+
+def _describe(entry: str, codes: dict[str, int]) -> tuple[int, int, int, int]:
+    """native/words.pxi's `Class`."""
+    small, other = entry.lower(), entry.swapcase()
+    base = unicodedata.normalize("NFD", small)
+    twin = codes.get(other, 0) if other != entry else 0
+    return Role.of(entry), ord(small[:1] or "\0"), twin, ord(base[0]) if len(base) > 1 else 0
+
+
 class Decoder:
     """Class 0 is the blank, and class i the alphabet's entry i - 1."""
 
     def __init__(self, alphabet: Sequence[str]) -> None:
         self.classes = ["", *alphabet]
-        index = {character: code for code, character in enumerate(self.classes)}
-        self._symbols = np.array([0] + [symbol(c[0]) for c in alphabet], np.uint8)
-        self._letters = np.array([0] + [ord(c.lower()[0]) for c in alphabet], np.uint32)
-        # The same letter in the other case; the blank where there is none.
-        self._twins = np.array(
-            [index.get(c.swapcase(), 0) * (c != c.swapcase()) for c in self.classes]
-        )
-        # For an accented letter, the small letter under the accent.
-        parts = (unicodedata.normalize("NFD", c.lower()) for c in self.classes)
-        self._plain = {code: part[0] for code, part in enumerate(parts) if len(part) > 1}
-        self._silent = np.flatnonzero([not c.isalnum() for c in self.classes])
-        self._gaps = np.flatnonzero([not c.strip() for c in self.classes])
+        self._entries = [*self.classes, GAP]  # one more, for characters that aren't allowed
+        codes = {entry: code for code, entry in enumerate(self.classes)}
+        self._table = np.array([_describe(entry, codes) for entry in self._entries], np.int32)
+        self._roles, letters, _, _ = self._table.T
+        self._letters = letters.astype(np.uint32)
+        self._symbols = np.array([symbol(entry[:1]) for entry in self._entries], np.uint8)
 
-    def _restricted(self, probabilities: Floats, characters: str) -> Floats:
-        """Other classes are removed without renormalising, so a forced reading stays unlikely."""
-        return np.where([c in characters or not c.strip() for c in self.classes], probabilities, 0)
+    def _spell(self, probabilities: Floats, expected: Expectation) -> Decoded:
+        count, prior = probabilities.shape[1], expected.prior
+        path = _native.beam_search(
+            probabilities, self._symbols[:count], self._letters[:count], *prior
+        )
+        codes, columns, starts, evidence = _native.spell_words(
+            probabilities, path, self._table, prior.words, prior.bonuses
+        )
+        characters = [self._entries[code] for code in codes.tolist()]
+        texts = ["".join(characters[first:last]) for first, last in pairwise(starts.tolist())]
+        return Decoded(texts, columns, starts, evidence)
+
+    def _restricted(self, probabilities: Floats, expected: Expectation, characters: str) -> Floats:
+        """Only the allowed classes, not renormalised, so that a forced reading stays unlikely.
+
+        Any other character becomes a gap, since dropping it could change a number. A word that has
+        no allowed character at all is left out, as was asked.
+        """
+        printed = self._roles[:-1] > Role.GAP_MARK
+        allowed = printed & np.array([entry in characters for entry in self.classes])
+        barred = printed & ~allowed
+        plausible = probabilities[:, allowed].max(1, initial=0) >= PLAUSIBLE
+        refused = probabilities[:, barred].sum(1) * ~plausible
+        result = np.column_stack([probabilities * ~barred, refused])
+        free = self._spell(probabilities, expected)
+        for text, (first, last) in zip(free.texts, pairwise(free.starts.tolist()), strict=True):
+            columns = free.columns[first:last]
+            if not plausible[columns].any() and text not in SIGNS and text != GAP:
+                start, stop = columns[0], columns[-1] + 1
+                result[start:stop] = 0
+                result[start:stop, 0] = 1
+                result[max(start - 1, 0) : stop + 1, -1] = 0  # a character may span two columns
+        return result
+
+    def words(self, probabilities: Floats, expected: Expectation) -> Decoded:
+        if expected.characters is not None:
+            probabilities = self._restricted(probabilities, expected, expected.characters)
+        return self._spell(probabilities, expected)
 
     def __call__(self, probabilities: Floats, expected: Expectation) -> Iterator[Spelling]:
-        if expected.characters is not None:
-            probabilities = self._restricted(probabilities, expected.characters)
-        path = _native.beam_search(
-            probabilities, self._symbols, self._letters, *expected.prior
-        ).tolist()
-        first, columns = 0, list[int]()
-        for column, (before, code) in enumerate(zip([0, *path], [*path, -1], strict=True)):
-            if code < 0 or self.classes[code] == " ":
-                if columns:
-                    codes = self._accented(probabilities[columns], [path[c] for c in columns])
-                    codes = self._in_one_case(probabilities, codes, columns)
-                    yield self._spelling(probabilities[first : column + 1], codes, columns)
-                first, columns = column, []
-            elif code and code != before:
-                columns.append(column)
-
-    def _accented(self, probabilities: Floats, codes: list[int]) -> list[int]:
-        """With the accents that the network saw: the prior must not make Åre into Are."""
-        return [
-            seen if self._plain.get(seen) == self.classes[code].lower() else code
-            for code, seen in zip(codes, probabilities.argmax(1).tolist(), strict=True)
-        ]
-
-    def _in_one_case(
-        self, probabilities: Floats, codes: list[int], columns: list[int]
-    ) -> list[int]:
-        """An uncertain case follows the rest of the word, unless it is an initial capital."""
-        if any(self.classes[code].isdigit() for code in codes):
-            return codes
-        cases = [self.classes[code].isupper() - self.classes[code].islower() for code in codes]
-        usual, codes = sum(cases[1:]) or cases[0], codes.copy()
-        for place in range(usual < 2, len(codes)):
-            twin = self._twins[codes[place]]
-            if cases[place] * usual < 0 and twin and probabilities[columns[place], twin] > 0.02:
-                codes[place] = twin
-        return codes
-
-    def _spelling(self, probabilities: Floats, codes: list[int], columns: list[int]) -> Spelling:
-        """Its probability is that of the word in any case, and with any punctuation round it.
-
-        A number must be exact: a lost point or sign changes it.
-        """
-        characters, ignored = [self.classes[code] for code in codes], self._gaps
-        text, lettered = "".join(characters), [n for n, c in enumerate(characters) if c.isalpha()]
-        if lettered and not is_number(text):
-            codes, ignored = codes[lettered[0] : lettered[-1] + 1], self._silent
-        return Spelling(
-            text,
-            columns,
-            _native.word_probability(probabilities, np.array(codes), self._twins, ignored),
-        )
+        """The words one by one."""
+        texts, columns, starts, evidence = self.words(probabilities, expected)
+        for n, text in enumerate(texts):
+            own = columns[starts[n] : starts[n + 1]].tolist()
+            yield Spelling(text, own, float(evidence[n, _PROBABILITY]))

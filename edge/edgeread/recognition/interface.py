@@ -6,11 +6,16 @@ from edgeread.core.bands import Bands
 from edgeread.language.prior import Prior
 from edgeread.scene import Scene
 
+Extent = tuple[float, float, float, float]  # left, top, right, bottom, as shares of a view
+
 
 class Token(NamedTuple):
+    """A word as it was read or, if its text is `results.GAP`, print that couldn't be."""
+
     text: str
-    confidence: float
-    extent: tuple[float, float, float, float]  # left, top, right, bottom, as shares of the view
+    confidence: float  # the probability that it is right
+    extent: Extent
+    printed: float = 0.0  # the probability that it is print, however badly read, and not clutter
 
 
 class Transcript(NamedTuple):
@@ -18,12 +23,23 @@ class Transcript(NamedTuple):
     tokens: list[Token]
     upside_down: float = 0.0  # probabilities that the tokens mean nothing, and why
     other_script: float = 0.0
+    mirrored: float = 0.0
     vetted: bool = False  # the recognizer has itself dropped what isn't text, so all is kept
 
     @property
     def length(self) -> float:
         """In text heights, which is about its number of letters."""
         return float(self.view.length[0] / self.view.start_height[0])
+
+    @property
+    def meaningless(self) -> float:
+        """The probability of any of the three."""
+        return self.upside_down + self.other_script + self.mirrored
+
+    @property
+    def merit(self) -> float:
+        """The number of characters in words that are expected to be right."""
+        return sum(token.confidence * len(token.text) for token in self.tokens)
 
 
 class Expectation(NamedTuple):
@@ -37,3 +53,8 @@ class Expectation(NamedTuple):
 class Recognizer(Protocol):
     def __call__(self, scene: Scene, line: Bands, expected: Expectation) -> Transcript:
         """Read one line."""
+
+
+def is_number(text: str) -> bool:
+    """Whether a word holds a digit or a fraction, so that every mark of it matters."""
+    return not text.isalpha() and any(c.isnumeric() and not c.isalpha() for c in text)

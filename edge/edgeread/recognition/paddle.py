@@ -7,9 +7,11 @@ import numpy as np
 from edgeread.core.bands import Bands
 from edgeread.core.models import Model
 from edgeread.errors import ModelError, SettingsError
+from edgeread.recognition.confidence import LineEvidence
 from edgeread.recognition.ctc import Decoder
 from edgeread.recognition.interface import Expectation, Token, Transcript
-from edgeread.recognition.line_recognizer import confidence
+from edgeread.recognition.line_recognizer import confidence_for
+from edgeread.results import GAP
 from edgeread.scene import CHANNELS, Scene
 from edgeread.settings import read_text
 
@@ -38,13 +40,15 @@ class PaddleRecognizer:
             )
         except SettingsError as error:
             raise ModelError(str(error)) from None
-        alphabet = [entry or " " for entry in listing.removesuffix("\n").split("\n")]
+        entries = listing.removesuffix("\n").replace(GAP, "...").split("\n")  # theirs is print
+        alphabet = [entry or " " for entry in entries]
         output = model.run(np.zeros((1, 3, self.rows, 64), np.float32))[0]
         if output.ndim != 3 or not 1 <= output.shape[2] - len(alphabet) <= 2:
             raise ModelError(
                 f"{model.path}: its {output.shape[-1]} classes don't fit {len(alphabet)} entries"
             )
         self.decoder = Decoder([*alphabet, " "][: output.shape[2] - 1])
+        self.confidence = confidence_for(model)
 
     def __call__(self, scene: Scene, line: Bands, expected: Expectation) -> Transcript:
         view = line.padded(along=END_MARGIN, across=MARGIN)
@@ -55,15 +59,11 @@ class PaddleRecognizer:
         planes = strips.reshape(1, self.rows, 3, width).swapaxes(1, 2)
         probabilities = self.model.run(planes / 127.5 - 1)[0][0]
         half_letter, edge = 0.25 * self.rows / width, MARGIN / (1 + 2 * MARGIN)
-        tokens, words = [], list(self.decoder(probabilities, expected))
-        for word in words:
-            left, right = ((word.columns[end] + 0.5) / len(probabilities) for end in (0, -1))
-            extent = left - half_letter, edge, right + half_letter, 1 - edge
-            tokens.append(
-                Token(
-                    word.text,
-                    confidence(word, float(line.score[0]), len(words) == 1, expected),
-                    extent,
-                )
-            )
+        texts, columns, starts, evidence = self.decoder.words(probabilities, expected)
+        shares = ((columns + 0.5) / len(probabilities)).tolist()
+        facts = LineEvidence.of(float(line.score[0]), float(view.start_height[0]))
+        tokens = []
+        for n, (right, printed) in enumerate(self.confidence(evidence, facts)):
+            left, end = shares[starts[n]] - half_letter, shares[starts[n + 1] - 1] + half_letter
+            tokens.append(Token(texts[n], right, (left, edge, end, 1 - edge), printed))
         return Transcript(view, tokens)

@@ -1,4 +1,4 @@
-"""Which of the tokens read are worth keeping, and where they lie."""
+"""Which of the tokens read are words, which are gaps and which are clutter, and where they lie."""
 
 import math
 from collections.abc import Sequence
@@ -9,19 +9,22 @@ import numpy as np
 from edgeread import _native
 from edgeread.core.arrays import Indices
 from edgeread.core.bands import Bands
-from edgeread.recognition.interface import Token, Transcript
-from edgeread.results import Word
+from edgeread.recognition.interface import Token, Transcript, is_number
+from edgeread.results import GAP, Word
 
 LEAST_ALONE = 0.5  # the confidence that some word of a line must reach
-LEAST_IN_COMPANY = 0.25  # for the others: a gap in a sentence misleads as much as a wrong word
-SURE_NUMBER = 0.9  # a number below this is flagged as doubtful
+LEAST_IN_COMPANY = 0.25  # for the others, which are said with a warning
+SURE_WORD, SURE_NUMBER = 0.5, 0.85  # below these, a word and a number are doubtful
+SURELY_PRINT = 0.5  # the probability from which a token that is too doubtful to say is a gap
 SURE_LINE = 0.9  # a line whose words all reach this isn't read again from another view
-NOT_TEXT = 0.5  # the probability of being upside down or foreign at which a line is dropped
+NOT_TEXT = 0.5  # the probability of being upside down, mirrored or foreign that drops a line
 FOREIGN, FOREIGN_LETTERS = 0.8, 2.5  # so probable, and so long in all, before it is reported
 ALIGNED = math.cos(math.radians(15))
 
 
 class Words(NamedTuple):
+    """The words and gaps of a scene, line by line."""
+
     texts: list[str]
     bands: Bands  # with the confidence as the score
     lines: Indices  # the transcript that each came from
@@ -30,16 +33,12 @@ class Words(NamedTuple):
         return Words([self.texts[i] for i in chosen], self.bands[chosen], self.lines[chosen])
 
     def results(self, scene_size: tuple[int, int], size: tuple[int, int]) -> list[Word]:
-        """The words with boxes in the pixels of an input that the scene may be a reduction of."""
-        corners = self.bands.corners * np.divide(size, scene_size)
-        boxes, scores = corners.clip(0, size).round(1).tolist(), self.bands.score.tolist()
+        boxes, scores = (
+            self.bands.corners.clip(0, size).round(1).tolist(),
+            self.bands.score.tolist(),
+        )
         return [
-            Word(
-                text,
-                round(score, 3),
-                tuple(map(tuple, box)),
-                score < SURE_NUMBER and is_number(text),
-            )
+            Word(text, round(score, 3), tuple(map(tuple, box)), is_doubtful(text, score))
             for text, score, box in zip(self.texts, scores, boxes, strict=True)
         ]
 
@@ -47,19 +46,35 @@ class Words(NamedTuple):
 NO_WORDS = Words([], Bands.empty(), np.empty(0, np.int64))
 
 
-def is_number(text: str) -> bool:
-    return any(map(str.isdigit, text))
+def is_doubtful(text: str, confidence: float) -> bool:
+    return confidence < SURE_WORD or (confidence < SURE_NUMBER and is_number(text))
+
+
+def _carries_a_line(token: Token) -> bool:
+    return token.confidence >= LEAST_ALONE and any(map(str.isalnum, token.text))
 
 
 def trusted(transcript: Transcript) -> list[Token]:
-    """A line's tokens that are more likely text than nonsense."""
+    """A line's tokens that are more likely words than nonsense."""
     if transcript.vetted:
         return transcript.tokens
-    if transcript.upside_down + transcript.other_script > NOT_TEXT:
+    if transcript.meaningless > NOT_TEXT or not any(map(_carries_a_line, transcript.tokens)):
         return []
-    tokens = [token for token in transcript.tokens if token.confidence >= LEAST_IN_COMPANY]
-    spoken = [token for token in tokens if any(map(str.isalnum, token.text))]
-    return tokens if any(token.confidence >= LEAST_ALONE for token in spoken) else []
+    return [token for token in transcript.tokens if token.confidence >= LEAST_IN_COMPANY]
+
+
+def with_gaps(transcript: Transcript) -> list[Token]:
+    """The trusted tokens, and a gap for each of the others that is print and not clutter."""
+    words = trusted(transcript)
+    if len(words) == len(transcript.tokens) or transcript.meaningless > NOT_TEXT:
+        return words
+    places = [place for place, token in enumerate(transcript.tokens) if token in words]
+    inner = range(places[0], places[-1]) if places else range(0)  # clutter keeps to the ends
+    return [
+        token if place in places else token._replace(text=GAP, confidence=0.0)
+        for place, token in enumerate(transcript.tokens)
+        if place in places or place in inner or token.printed >= SURELY_PRINT
+    ]
 
 
 def is_sure(transcript: Transcript) -> bool:

@@ -1,0 +1,88 @@
+"""Words and gaps as results, with the gaps that only their place in the frame reveals."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from edgeread.recognition.selection import Words, is_doubtful
+from edgeread.results import GAP, Edge, Gap, Part, Point, Word
+
+Size = tuple[int, int]
+# Room, in heights, that shows a line to end inside the frame. A space's width rules out any more
+# print. A name that fills the picture rarely has that, so a letter's spacing must do for it.
+SPACE_ROOM, LETTER_ROOM = 0.45, 0.01  # past a box, which has some slack itself
+PROSE_WORDS = 4  # a line of so many is no name
+CROPPED = 2.0  # heights across a picture that was cropped to one line, whose ends are meant
+
+
+def _beyond(point: Point, size: Size) -> Edge | None:
+    """The edge of the frame that a point lies on or past."""
+    x, y = point
+    overshoots: dict[Edge, float] = {
+        "left": -x,
+        "top": -y,
+        "right": x - size[0],
+        "bottom": y - size[1],
+    }
+    edge = max(overshoots, key=overshoots.__getitem__)
+    return edge if overshoots[edge] >= 0 else None
+
+
+def _middle(a: Point, b: Point) -> Point:
+    return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2
+
+
+def _cut_end(line: list[Part], at_start: bool, height: float, size: Size) -> Gap | None:
+    """A gap at one end of a line, if the frame leaves no room there."""
+    part = line[0 if at_start else -1]
+    name = part.text.isalpha() and not part.text.islower() and len(line) < PROSE_WORDS
+    start, end = (part.box[0], part.box[3]), (part.box[1], part.box[2])
+    head, foot = start if at_start else end
+    (x, y), inner = _middle(head, foot), _middle(*(end if at_start else start))
+    reach = (LETTER_ROOM if name else SPACE_ROOM) * height / max(math.dist(inner, (x, y)), 1e-3)
+    edge = _beyond((x + reach * (x - inner[0]), y + reach * (y - inner[1])), size)
+    return Gap((head, head, foot, foot), edge) if edge else None
+
+
+def _cut_side(line: list[Part], size: Size) -> Gap | None:
+    """A gap at the end of a line, if the frame takes the head or the foot of a word."""
+    for part in line:
+        for a, b in (part.box[:2], part.box[2:]):
+            if edge := _beyond(_middle(a, b), size):
+                _, head, foot, _ = line[-1].box
+                return Gap((head, head, foot, foot), edge)
+    return None
+
+
+def _with_edges(line: list[Part], size: Size) -> list[Part]:
+    """A line with a gap wherever the frame may have cut it off."""
+    height = max(math.dist(part.box[0], part.box[3]) for part in line)
+    if min(size) < CROPPED * height:
+        words = [place for place, part in enumerate(line) if isinstance(part, Word)]
+        return line[words[0] : words[-1] + 1] if words else []
+    before = _cut_end(line, True, height, size)
+    after = _cut_end(line, False, height, size) or _cut_side(line, size)
+    if before and isinstance(line[0], Gap):
+        before, line = replace(line[0], edge=before.edge), line[1:]
+    if after and line and isinstance(line[-1], Gap):
+        after, line = replace(line[-1], edge=after.edge), line[:-1]
+    return [part for part in (before, *line, after) if part]
+
+
+def as_parts(words: Words, count: int, scene_size: Size, size: Size) -> list[list[Part]]:
+    """The parts of each of `count` lines, in the pixels of an input that the scene shows."""
+    corners = words.bands.corners * np.divide(size, scene_size)
+    boxes, scores = corners.clip(0, size).round(1).tolist(), words.bands.score.tolist()
+    lines: list[list[Part]] = [[] for _ in range(count)]
+    for line, text, score, points in zip(
+        words.lines.tolist(), words.texts, scores, boxes, strict=True
+    ):
+        box = tuple(map(tuple, points))
+        lines[line].append(
+            Gap(box) if text == GAP else Word(text, round(score, 3), box, is_doubtful(text, score))
+        )
+    clearance = np.minimum(corners, size - corners).min((1, 2)) * (scene_size[0] / size[0])
+    for line in set(words.lines[clearance < CROPPED * words.bands.height].tolist()):
+        lines[line] = _with_edges(lines[line], size)
+    return lines

@@ -1,0 +1,69 @@
+"""Print whose characters say something other than they spell: raised cents, and spaced letters."""
+
+import re
+import statistics
+from itertools import groupby, pairwise
+
+from edgeread.language.prior import Prior
+from edgeread.recognition.interface import Token
+
+RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_LOWERED = str.maketrans(RAISED, "0123456789")
+_CURRENCY = "[$£€¥₹₺]"
+# Only beside a currency sign: without one, two raised digits may be a power.
+_CENTS = re.compile(
+    rf"(?P<whole>{_CURRENCY}[0-9,]*[0-9]|[0-9]+(?=[.,]?[{RAISED}]+{_CURRENCY}))"
+    rf"(?P<point>[.,]?)(?P<cents>[{RAISED}]{{2}})(?![{RAISED}])"
+)
+LEAST_SPACED = 4  # letters: fewer are often a list, such as gates A B C
+EVEN = 1.7  # times the usual space between spaced letters, at which a word ends
+
+
+def joined(tokens: list[Token], confidence: float) -> Token:
+    lefts, tops, rights, bottoms = zip(*(token.extent for token in tokens), strict=True)
+    extent = min(lefts), min(tops), max(rights), max(bottoms)
+    text = "".join(token.text for token in tokens)
+    return Token(text, confidence, extent, max(token.printed for token in tokens))
+
+
+def _priced(found: re.Match[str]) -> str:
+    return found["whole"] + (found["point"] or ".") + found["cents"].translate(_LOWERED)
+
+
+def with_cents(tokens: list[Token]) -> list[Token]:
+    """Raised digits belong to the number before them, and after a price they are its cents."""
+    result: list[Token] = []
+    for token in tokens:
+        if result and token.text[0] in RAISED and result[-1].text[-1].isdigit():
+            pair = [result.pop(), token]
+            token = joined(pair, min(each.confidence for each in pair))
+        if not token.text.isascii():
+            token = token._replace(text=_CENTS.sub(_priced, token.text))
+        result.append(token)
+    return result
+
+
+def _spaced_words(letters: list[Token]) -> list[list[Token]]:
+    spaces = [b.extent[0] - a.extent[2] for a, b in pairwise(letters)]
+    usual, words = statistics.median(spaces), [[letters[0]]]
+    for space, letter in zip(spaces, letters[1:], strict=True):
+        if space > EVEN * usual:
+            words.append([])
+        words[-1].append(letter)
+    return words
+
+
+def with_spaced_words(tokens: list[Token], prior: Prior) -> list[Token]:
+    """Widely spaced letters that spell a known word are that word."""
+    if len(tokens) < LEAST_SPACED:
+        return tokens
+    result: list[Token] = []
+    for lone, group in groupby(tokens, lambda token: len(token.text) == 1 and token.text.isalpha()):
+        run = list(group)
+        if not lone or len(run) < LEAST_SPACED:
+            result += run
+            continue
+        for letters in _spaced_words(run):
+            word = joined(letters, max(letter.confidence for letter in letters))
+            result += [word] if prior.bonus(word.text) else letters
+    return result

@@ -1,0 +1,135 @@
+"""Second cuts: doubtful words cut again along their own characters, and the readings compared.
+
+A second cut straightens a slope or an arc, and gives crowded print room.
+"""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from edgeread.core.arrays import Floats, Indices
+from edgeread.core.bands import Bands
+from edgeread.recognition.confidence import LineEvidence
+from edgeread.recognition.interface import Token, Transcript, is_number
+from edgeread.results import GAP
+
+SLACK = 0.06  # heights round a word's ink, so that its box holds all of it
+STIFFNESS = 0.3  # low, because a line's characters are measured well enough to follow
+STRETCHES = (0.5, 1.8)  # the range that the network has learned
+LEAST_CHARACTER = 0.1  # of a strip's height, for a character that was measured as flat
+WHOLE_SHARE = 0.5  # of a line's characters in doubt, from which all of it is cut again
+MEANINGLESS = 0.9  # a line that is so surely upside down or foreign gains nothing from another cut
+DISPUTE = 0.3  # of its confidence, which a number loses to a sure reading of it as another
+
+
+class Framing(NamedTuple):
+    """How a second cut frames its words."""
+
+    margin: float  # heights above and below
+    pitch: float  # pixels of the strip to a character
+    ends: float = 0.45  # heights past the ends
+
+
+class Cut(NamedTuple):
+    """One reading of a view, with where the network found its characters and how surely."""
+
+    transcript: Transcript
+    columns: Indices  # where each character was read
+    starts: Indices  # each token's first character, and then the end of the last
+    edges: Floats  # the network's, for each column
+    evidence: Floats  # on each token
+    line: LineEvidence
+
+
+def spans(tokens: Sequence[Token], doubted: Sequence[bool]) -> list[range]:
+    """The runs of doubted tokens, or the whole line if much of it is in doubt."""
+    lengths = [len(token.text) for token in tokens]
+    if np.dot(lengths, doubted) >= WHOLE_SHARE * sum(lengths):
+        return [range(len(tokens))]
+    runs = [list(run) for doubt, run in groupby(range(len(tokens)), doubted.__getitem__) if doubt]
+    return [range(run[0], run[-1] + 1) for run in runs]
+
+
+def part(cut: Cut, span: range) -> Cut:
+    """Only some of a cut's tokens."""
+    chosen = slice(span.start, span.stop)
+    return cut._replace(
+        transcript=cut.transcript._replace(tokens=cut.transcript.tokens[chosen]),
+        starts=cut.starts[span.start : span.stop + 1],
+        evidence=cut.evidence[chosen],
+    )
+
+
+def _characters(cut: Cut) -> Bands:
+    """A band for each character. They share their word's length evenly."""
+    extents, starts = [], cut.starts.tolist()
+    for n, token in enumerate(cut.transcript.tokens):
+        if token.text == GAP:
+            continue
+        left, _, right, _ = token.extent
+        step = (right - left) / (starts[n + 1] - starts[n])
+        for top, bottom in cut.edges[cut.columns[starts[n] : starts[n + 1]], 2:].tolist():
+            extents.append((left, top, left + step, max(bottom, top + LEAST_CHARACTER)))
+            left += step
+    return cut.transcript.view.repeat(len(extents)).parts(np.array(extents, np.float32))
+
+
+def refitted(cut: Cut, framing: Framing, rows: int) -> tuple[Bands, float]:
+    """A view that follows the slope and bend of the characters, and the stretch that suits them."""
+    pieces = _characters(cut)
+    fitted = pieces.fitted(np.zeros(len(pieces), np.int64), STIFFNESS)
+    view = fitted.padded(along=framing.ends - SLACK, across=framing.margin)
+    width = float(fitted.length[0]) / (len(pieces) + len(cut.transcript.tokens) / 2)
+    stretch = framing.pitch * float(view.height[0]) / (rows * width)
+    return view, min(max(stretch, STRETCHES[0]), STRETCHES[1])
+
+
+def trimmed(cut: Cut, framing: Framing, start: bool, end: bool) -> Cut:
+    """Without what its margins caught of the neighbours at its start, its end or both."""
+    margin = (framing.ends - SLACK) / (1 + 2 * framing.margin) / cut.transcript.length
+    low, high = margin if start else -1, 1 - margin if end else 2
+    middles = [(token.extent[0] + token.extent[2]) / 2 for token in cut.transcript.tokens]
+    kept = [n for n, middle in enumerate(middles) if low < middle < high]
+    return part(cut, range(kept[0], kept[-1] + 1) if kept else range(0))
+
+
+def _disputed(best: Transcript, other: Transcript) -> list[Token]:
+    """A number that the other reading doesn't repeat is as doubtful as that reading's are sure."""
+    rivals = {token.text: token.confidence for token in other.tokens if is_number(token.text)}
+    own = {token.text for token in best.tokens}
+    factor = 1 - DISPUTE * max((rivals[text] for text in rivals.keys() - own), default=0)
+    return [
+        token._replace(confidence=token.confidence * factor)
+        if is_number(token.text) and token.text not in rivals
+        else token
+        for token in best.tokens
+    ]
+
+
+def _gaps(cut: Cut) -> int:
+    return sum(token.text == GAP for token in cut.transcript.tokens)
+
+
+def better(first: Cut, second: Cut) -> Cut:
+    """The reading with more merit. A tighter view may miss a gap, so it can't win by losing one."""
+    wins = second.transcript.merit > first.transcript.merit and _gaps(second) >= _gaps(first)
+    best, other = (second, first) if wins else (first, second)
+    tokens = _disputed(best.transcript, other.transcript)
+    return best._replace(transcript=best.transcript._replace(tokens=tokens))
+
+
+def spliced(line: Transcript, span: range, again: Transcript) -> Transcript:
+    """A line with some of its tokens replaced by those of another view of them."""
+    tokens = again.tokens
+    if again.view is not line.view:
+        old = line.tokens[span.start : span.stop]
+        top, bottom = min(t.extent[1] for t in old), max(t.extent[3] for t in old)
+        start, end = line.view.repeat(2).locate(again.view.ends)[0].tolist()
+        sides = [[start + (end - start) * x for x in t.extent[::2]] for t in tokens]
+        tokens = [
+            token._replace(extent=(left, top, right, bottom))
+            for token, (left, right) in zip(tokens, sides, strict=True)
+        ]
+    return line._replace(tokens=[*line.tokens[: span.start], *tokens, *line.tokens[span.stop :]])
