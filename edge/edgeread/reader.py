@@ -1,7 +1,9 @@
 """The one call that reads an image."""
 
 import os
+import warnings
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -79,10 +81,14 @@ class Reader:
         `bgr` says that an array's colours are in OpenCV's order. `lexicon`, and the only
         `characters` that may occur, hold for this call alone.
         """
-        reading = next(self.read_pages(image, bgr=bgr, lexicon=lexicon, characters=characters))
-        if reading.page is not None:
-            raise InputError(f"{reading.source or 'the image'}: has several pages; use read_pages")
-        return reading
+        with closing(images.pages(image, bgr)) as pages:
+            page, name = next(pages), _source(image) or "the image"
+        if page.animated:
+            warnings.warn(f"{name}: only its first frame was read; use read_pages", stacklevel=2)
+        elif page.number is not None:
+            raise InputError(f"{name}: has several pages; use read_pages")
+        pipeline = self._expecting(lexicon, characters)
+        return read_page(pipeline, page._replace(number=None), _source(image))
 
     def read_pages(
         self,
@@ -92,11 +98,22 @@ class Reader:
         lexicon: Lexicon | LexiconLike | None = None,
         characters: str | None = None,
     ) -> Iterator[Reading]:
-        """As `read`, but a reading for every page of a file."""
-        pipeline = self._expecting(lexicon, characters)
-        source = os.fspath(image) if isinstance(image, str | os.PathLike) else None
+        """As `read`, but a reading for every page, and for every frame whose text is new."""
+        pipeline, before = self._expecting(lexicon, characters), None
         for page in images.pages(image, bgr):
-            yield read_page(pipeline, page, source)
+            reading = read_page(pipeline, page, _source(image))
+            if not repeats(page, reading, before):
+                yield reading
+            before = reading
+
+
+def _source(image: images.ImageLike) -> str | None:
+    return os.fspath(image) if isinstance(image, str | os.PathLike) else None
+
+
+def repeats(page: images.Page, reading: Reading, before: Reading | None) -> bool:
+    """Whether this is a frame of an animation that says the same as the one before."""
+    return page.animated and before is not None and before.text == reading.text
 
 
 def read_page(

@@ -1,6 +1,7 @@
 """ONNX models, checked against the code that feeds them."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,15 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # it only takes effect before the imp
 import onnxruntime
 
 FORMAT = "1"
+
+
+def _why_refused(error: Exception) -> str:
+    if re.search(r"Unsupported model IR version|official support|NOT_IMPLEMENTED", str(error)):
+        version = onnxruntime.__version__
+        return f"too new for ONNX Runtime {version}: pip install --upgrade onnxruntime"
+    if isinstance(error, MemoryError) or "bad_alloc" in str(error):
+        return "too large for the memory available"
+    return "damaged, or not an ONNX model"
 
 
 class Model:
@@ -36,7 +46,7 @@ class Model:
             first = self._session.get_inputs()[0]
             self._input, self.input_shape = first.name, first.shape
         except Exception as error:  # ONNX Runtime's exceptions share no narrower base
-            raise ModelError(f"{path}: damaged, or not an ONNX model") from error
+            raise ModelError(f"{path}: {_why_refused(error)}") from error
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
         self.kind = self.metadata.get("edgeread.kind")
 

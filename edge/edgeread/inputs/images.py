@@ -1,26 +1,38 @@
-"""Files, bytes, Pillow images and arrays to upright 8-bit grey or RGB pixels."""
+"""Files, bytes, Pillow images and arrays as pages of upright 8-bit grey or RGB pixels."""
 
 import io
 import os
 import re
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError, features
 
 from edgeread.core.arrays import Bytes
 from edgeread.errors import InputError, TooLargeError, reason
+from edgeread.inputs import pdf
+from edgeread.inputs.pixels import (
+    KEPT_BYTES,
+    SIDEWAYS,
+    check_size,
+    from_array,
+    from_image,
+    is_colourless,
+)
 
-MAX_PIXELS = 256_000_000
-DECODED_PIXELS = 24_000_000  # larger files are reduced to at most this many; JPEGs while decoding
+DECODED_BYTES = 2 * KEPT_BYTES  # a JPEG is halved while it is decoded until it fits in these
+HEADER_BYTES = 1024  # within which a file must show its format
 # Pillow knows more, but hands some to other programs, such as EPS to Ghostscript.
 FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000", "TGA")
-SUFFIXES = "avif bmp gif heic heif jfif jp2 jpeg jpg pbm pgm png pnm ppm tga tif tiff webp".split()
+ANIMATED = ("AVIF", "GIF", "HEIF", "PNG", "WEBP")  # a JPEG's further pictures are only previews
+SUFFIXES = (
+    "apng avif bmp gif heic heif hif jfif jp2 jpeg jpg pbm pdf pgm png pnm ppm tga tif tiff webp"
+).split()
 HEIF_BRANDS = (b"ftypheic", b"ftypheix", b"ftypheim", b"ftypheis", b"ftyphevc", b"ftypmif1")
 ORIENTATION = 0x0112
 
@@ -31,7 +43,8 @@ class Page(NamedTuple):
     pixels: Bytes
     width: int  # of the upright input, which the pixels may be a reduction of
     height: int
-    number: int | None = None
+    number: int | None = None  # from 1, in a file of several
+    animated: bool = False  # whether those are frames of one picture, not a document's pages
 
 
 class _OwnLimit:
@@ -56,92 +69,45 @@ class _OwnLimit:
 _own_limit = _OwnLimit()
 
 
-def _check_size(width: int, height: int) -> None:
-    if not width * height:
-        raise InputError("the image has no pixels")
-    if width * height > MAX_PIXELS:
-        raise TooLargeError(
-            f"{width}x{height} is over the limit of {MAX_PIXELS // 10**6} megapixels"
-        )
-
-
-def _eight_bit(values: NDArray[Any]) -> Bytes:
-    """Deeper samples are scaled by the bits in use, and floats from 0 to 1 or 0 to 255."""
-    if values.dtype == np.uint8:
-        return values
-    if values.dtype.kind not in "buif":
-        raise InputError(f"an array of {values.dtype} is not an image")
-    low, high = float(values.min()), float(values.max())
-    if not -0.01 <= low <= high <= 65535:
-        raise InputError(f"{values.dtype} samples from {low:g} to {high:g} are outside 0 to 65535")
-    fractions = values.dtype.kind == "f" and high < 1.5
-    white = 1 if fractions or high <= 1 else max(2 ** int(high).bit_length() - 1, 255)
-    scaled = np.multiply(values, 255 / white, dtype=np.float32)
-    return np.asarray(scaled.round(out=scaled).clip(0, 255, out=scaled), np.uint8)
-
-
-def _flattened(image: Image.Image) -> Image.Image:
-    """On white or black, whichever shows the visible parts better."""
-    image = image.convert("RGBA")
-    alpha = image.getchannel("A")
-    shades = image.convert("L").histogram(alpha.point(lambda value: 255 * (value > 32)))
-    light = np.dot(shades, np.arange(256)) > 128 * sum(shades)
-    ground = Image.new("RGB", image.size, "black" if light else "white")
-    ground.paste(image, mask=alpha)
-    return ground
-
-
-def from_array(array: NDArray[Any], bgr: bool = False) -> Bytes:
-    if array.ndim not in (2, 3) or (array.ndim == 3 and not 1 <= array.shape[2] <= 4):
-        raise InputError(f"an array of shape {array.shape} is not height x width x 1 to 4 channels")
-    _check_size(array.shape[1], array.shape[0])
-    array = np.atleast_3d(np.asarray(array))
-    colours = 3 if array.shape[2] > 2 else 1
-    pixels = _eight_bit(array[:, :, :colours])
-    pixels = pixels[:, :, ::-1] if bgr else pixels
-    if array.shape[2] > colours:
-        alpha = _eight_bit(array[:, :, colours:])
-        if alpha.min() != alpha.max():  # an even fourth channel is opaque, or padding
-            return np.asarray(_flattened(Image.fromarray(np.dstack([pixels, alpha]))))
-    return pixels
-
-
-def _page(image: Image.Image, owned: bool) -> Page:
-    width, height = image.size
-    _check_size(width, height)
-    factor = 1
-    while width * height > DECODED_PIXELS * factor**2:
-        factor *= 2
-    if owned and factor > 1:
-        image.draft(None, (max(width // factor, 1), max(height // factor, 1)))
-    whole = image.size == (width, height)
+def _page(image: Image.Image, full_size: tuple[int, int]) -> Page:
+    """`full_size` is larger than the image's own if the decoder has reduced it."""
+    check_size(*full_size)
+    whole = image.size == full_size
     image.load()
-    if whole:
-        width, height = image.size  # loading a TIFF has already turned it upright
+    width, height = image.size if whole else full_size  # loading a TIFF turns it upright
     orientation = image.getexif().get(ORIENTATION, 1)
-    if orientation != 1:
-        image = ImageOps.exif_transpose(image) or image
-        width, height = (height, width) if orientation in (5, 6, 7, 8) else (width, height)
-    if image.mode[0] in "IF":
-        image = Image.fromarray(_eight_bit(np.asarray(image)))
-    elif image.mode in ("RGBA", "LA", "PA", "RGBa") or "transparency" in image.info:
-        image = _flattened(image)
-    elif image.mode not in ("L", "RGB"):
-        image = image.convert("L" if image.mode == "1" else "RGB")
-    return Page(np.asarray(image.reduce(factor) if whole and factor > 1 else image), width, height)
+    if orientation in SIDEWAYS:
+        width, height = height, width
+    return Page(from_image(image, orientation), width, height)
 
 
-def _open(file: IO[bytes]) -> Image.Image:
-    start = file.read(16)
-    if not start:
-        raise InputError("the file is empty")
-    if start[4:12] in HEIF_BRANDS:
+def _draft(image: Image.Image, file: IO[bytes]) -> None:
+    """Have a large JPEG decoded smaller, or, if that loses nothing, only in grey."""
+    width, height = image.size
+    check_size(width, height)
+    grey = image.mode == "L"
+    if image.mode == "RGB" and 3 * width * height > KEPT_BYTES:
+        glance = Image.open(file, formats=["JPEG"])
+        glance.draft(None, (1, 1))
+        grey = is_colourless(glance)
+    factor = 1
+    while width * height * (1 if grey else 4) > DECODED_BYTES * factor**2:
+        factor *= 2
+    image.draft("L" if grey else None, (max(width // factor, 1), max(height // factor, 1)))
+
+
+def _open(file: IO[bytes], header: bytes) -> Image.Image:
+    brands = header[8 : int.from_bytes(header[:4])] if header[4:8] == b"ftyp" else b""
+    if b"avif" in brands or b"avis" in brands:
+        if not _installed(["AVIF"]) or not features.check("avif"):
+            raise InputError("AVIF needs a newer Pillow: pip install 'Pillow>=11.3'")
+    elif header[4:12] in HEIF_BRANDS:
         try:
             import pillow_heif
         except ImportError:
             raise InputError("HEIC needs the extra: pip install 'edgeread[heic]'") from None
         pillow_heif.register_heif_opener()
-        return Image.open(file, formats=["HEIF", *_installed(["AVIF"])])
+        return Image.open(file, formats=["HEIF"])
     with suppress(UnidentifiedImageError):  # the common formats need no further plugins loaded
         return Image.open(file, formats=FORMATS[:2])
     return Image.open(file, formats=_installed(list(FORMATS)))
@@ -169,13 +135,15 @@ def _decoding(name: str) -> Iterator[None]:
         raise InputError(f"{name}: {damaged}{reason(error)}") from error
 
 
-def pages(image: ImageLike, bgr: bool = False, name: str | None = None) -> Iterator[Page]:
-    """Every page of a TIFF, and the first frame of anything else."""
+def pages(
+    image: ImageLike, bgr: bool = False, name: str | None = None
+) -> Generator[Page, None, None]:
+    """Every page or frame of a file, and the one picture of anything else."""
     if isinstance(image, np.ndarray):
         yield Page(from_array(image, bgr), image.shape[1], image.shape[0])
     elif isinstance(image, Image.Image):
         with _decoding(name or "image"):
-            page = _page(image, owned=False)
+            page = _page(image, image.size)
         yield page
     elif isinstance(image, bytes | bytearray | memoryview):
         yield from _file_pages(io.BytesIO(image), name or "image bytes")
@@ -190,7 +158,7 @@ def pages(image: ImageLike, bgr: bool = False, name: str | None = None) -> Itera
 
 
 def in_folder(folder: Path) -> list[Path]:
-    """The images directly in a folder, known by their names, with frame 2 before frame 10."""
+    """The images and PDFs directly in a folder, by their names, with frame 2 before frame 10."""
 
     def natural(path: Path) -> list[str | int]:
         return [
@@ -206,15 +174,44 @@ def in_folder(folder: Path) -> list[Path]:
     return sorted(paths, key=natural)
 
 
-def _file_pages(file: IO[bytes], name: str) -> Iterator[Page]:
+def _pdf_pages(file: IO[bytes], name: str) -> Iterator[Page]:
     with _decoding(name):
-        image = _open(file)
-        count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-    for index in range(count):
+        document = pdf.Document(file)
+    with closing(document):
+        for index in range(document.count):
+            number = index + 1 if document.count > 1 else None
+            with _decoding(f"{name}, page {number}" if number else name):
+                image, width, height = document.picture(index)
+                with closing(image):
+                    page = Page(from_image(image), width, height, number)
+            yield page
+
+
+def _image_pages(file: IO[bytes], header: bytes, name: str) -> Iterator[Page]:
+    with _decoding(name):
+        image = _open(file, header)
+        size, animated = image.size, image.format in ANIMATED
+        if image.format in ("JPEG", "MPO"):
+            _draft(image, file)
+        count = getattr(image, "n_frames", 1) if animated or image.format == "TIFF" else 1
+        main = image.tell()  # a HEIC's main picture need not be its first
+    for number, index in enumerate([main, *(n for n in range(count) if n != main)], 1):
         with _decoding(name):
-            if index:
+            if number > 1:
                 image.seek(index)
-            page = _page(image, owned=True)
+                size = image.size
+            page = _page(image, size)
         if count == 1:
             image.close()  # its memory is better spent on reading
-        yield page._replace(number=index + 1 if count > 1 else None)
+        yield page._replace(number=number, animated=animated) if count > 1 else page
+
+
+def _file_pages(file: IO[bytes], name: str) -> Iterator[Page]:
+    with _decoding(name):
+        header = file.read(HEADER_BYTES)
+        file.seek(0)
+        if not header:
+            raise InputError("the file is empty")
+    if header.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"%PDF-"):
+        return _pdf_pages(file, name)
+    return _image_pages(file, header, name)

@@ -15,6 +15,7 @@ from edgeread.settings import read_text
 
 LONGEST = 48  # characters: a longer entry matches only exactly
 SURE = 0.9  # a word that was read more surely than this is clearly another word
+UNSURE = 0.5  # below this, a word is more likely wrong than right
 MENDED = 0.85  # the confidence of a word that became the only entry near it
 # The more entries there are, the likelier it is that one lies near a word by chance.
 LETTER_MATCH = 0.06  # the chance that two random letters are the same
@@ -36,11 +37,17 @@ def _cased_like(model: str, word: str) -> str:
     return word.capitalize() if model[0].isupper() else word
 
 
+def _may_replace(entry: str, word: str, confidence: float) -> bool:
+    """Letters are misread far more often than they are invented, so "inactive" isn't "active"."""
+    invented = len(word) - len(entry) > 1 and confidence > UNSURE
+    return not invented and not any(map(str.isdigit, entry))
+
+
 class Lexicon:
     """Words from a file or a collection. Case doesn't matter, and a phrase counts as its words.
 
-    A word read within `edits` edits a letter of just one entry becomes that entry. With `strict`,
-    every other word is dropped. A token that holds a digit is never changed.
+    A doubtful word within `edits` edits a letter of just one entry becomes that entry. With
+    `strict`, every other word is dropped. A token that holds a digit is never changed.
     """
 
     def __init__(self, words: LexiconLike, strict: bool = False, edits: float = 0.3) -> None:
@@ -83,12 +90,10 @@ class Lexicon:
         before, word, after = parts.groups()
         if word.lower() in self._known:
             return text, confidence
-        limit = int(self.edits * len(word))
-        if confidence > SURE and not self.strict:
-            limit = 0
+        limit = int(self.edits * len(word)) if confidence <= SURE else 0
         if limit and not any(map(str.isdigit, word)):
             edits, entries = self.nearest(word.lower(), limit)
-            if len(entries) == 1 and not any(map(str.isdigit, entries[0])):
+            if len(entries) == 1 and _may_replace(entries[0], word, confidence):
                 by_chance = len(self.words) * LETTER_MATCH ** (len(word) - EDIT_WORTH * edits)
                 mended = before + _cased_like(word, entries[0]) + after
                 return mended, max(confidence, MENDED / (1 + by_chance))
