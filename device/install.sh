@@ -24,26 +24,45 @@ grep -Eq '^VERSION_CODENAME=(bookworm|trixie)$' "$root/etc/os-release" || fail "
 
 apt-get update
 apt-get install -y --no-install-recommends alsa-utils build-essential espeak-ng python3-dev \
-    python3-gpiozero python3-lgpio python3-picamera2 python3-venv ${user:+pipewire-audio}
+    python3-gpiozero python3-lgpio python3-picamera2 python3-venv ${user:+pipewire-audio pulseaudio-utils}
+
+# Only one program can have the camera, and a small Pi needs the memory for compiling.
+systemctl disable --now edgeread.service 2>/dev/null || true
+for wanted in "$root"/home/*/.config/systemd/user/default.target.wants/edgeread.service; do
+    [ -L "$wanted" ] || continue
+    systemctl --user --machine "$(stat -c %U "${wanted%/*}")@" stop edgeread.service || true
+    rm "$wanted"
+done
+rm -f "$root/etc/systemd/system/edgeread.service" "$root/etc/systemd/user/edgeread.service"
+systemctl daemon-reload
+trap 'echo "install.sh: the service stays stopped until this script has run to its end" >&2' EXIT
 
 # picamera2 is built against the system's NumPy, so pip must not replace that.
 prefix=$root/opt/edgeread
 PATH=$root/usr/bin:$PATH python3 -m venv --system-site-packages "$prefix"
 numpy=$("$prefix/bin/python" -c 'import numpy; print(numpy.__version__)')
-"$prefix/bin/pip" install "numpy==$numpy" "$here/..[video,mqtt]"
+"$prefix/bin/pip" install "numpy==$numpy" "$here/..[video,mqtt,pdf]"
 mkdir -p "$root/usr/local/bin"
 ln -sf /opt/edgeread/bin/edgeread "$root/usr/local/bin/edgeread"
 [ -e "$root/etc/edgeread.toml" ] || install -m 644 "$here/edgeread.toml" "$root/etc/edgeread.toml"
 
 if [ -n "$user" ]; then
-    systemctl disable --now edgeread.service 2>/dev/null || true  # only one can have the camera
     install -D -m 644 "$here/edgeread-user.service" "$root/etc/systemd/user/edgeread.service"
+    if grep -q '^VERSION_CODENAME=bookworm$' "$root/etc/os-release"; then
+        install -D -m 644 "$here/wireplumber-0.4.lua" \
+            "$root/etc/wireplumber/bluetooth.lua.d/80-edgeread.lua"
+    else
+        install -D -m 644 "$here/wireplumber-0.5.conf" \
+            "$root/etc/wireplumber/wireplumber.conf.d/80-edgeread.conf"
+    fi
     usermod -aG video,audio,render,gpio "$user"
     loginctl enable-linger "$user"
     systemctl start "user@$(id -u "$user").service"
     set -- --user --machine "$user@"
+    systemctl "$@" restart wireplumber.service || true
+    as_service() { runuser -u "$user" -- env "XDG_RUNTIME_DIR=/run/user/$(id -u "$user")" "$@"; }
 else
-    id edgeread >/dev/null 2>&1 || useradd --system --no-create-home --shell /usr/sbin/nologin edgeread
+    id edgeread >/dev/null 2>&1 || useradd --system --user-group --no-create-home --shell /usr/sbin/nologin edgeread
     install -D -m 644 "$here/edgeread.service" "$root/etc/systemd/system/edgeread.service"
     if [ -n "$network" ]; then
         mkdir -p "$root/etc/systemd/system/edgeread.service.d"
@@ -51,8 +70,17 @@ else
             > "$root/etc/systemd/system/edgeread.service.d/network.conf"
     fi
     set --
+    as_service() { runuser -u edgeread -g edgeread -G video -G audio -G render -G gpio -- "$@"; }
 fi
+
+# Before the service takes the camera, and as its user, who may see less than root.
+echo 'Checking. You should hear "edgeread can speak".'
+healthy=yes
+(cd / && as_service /opt/edgeread/bin/edgeread doctor --config /etc/edgeread.toml) || healthy=''
+
+trap - EXIT
 systemctl "$@" daemon-reload
 systemctl "$@" enable edgeread.service
 systemctl "$@" restart edgeread.service
 echo "edgeread is running, with its settings in /etc/edgeread.toml."
+[ -n "$healthy" ] || fail "it is installed, but a check failed: see above"

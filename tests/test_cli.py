@@ -7,6 +7,8 @@ import os
 import pty
 import signal
 import subprocess
+from functools import partial
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -15,7 +17,8 @@ from pytesseract.pytesseract import file_to_dict
 from edgeread.cli import formats, main
 from edgeread.core.paths import MODELS
 from edgeread.results import Block, Line, Reading, Word
-from scenes import EDGEREAD, LIBRARY, edgeread, needs, page
+from export.measure.services import free_port, wait_until
+from scenes import EDGEREAD, LIBRARY, edgeread, needs, page, write_video
 
 
 def test_json_is_the_api_result_and_a_batch_keeps_its_order(reader, tmp_path):
@@ -128,6 +131,18 @@ def test_pictures_are_drawn_but_never_over_an_input(photo_file, tmp_path, capsys
     assert photo_file.read_bytes() == before
 
 
+@pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.tif", "a.webp"])
+def test_only_its_own_pictures_are_replaced(photo, photo_file, tmp_path, capsys, name):
+    target = tmp_path / name
+    command = ["read", "--draw", str(target), str(photo_file)]
+    assert [main(command), main(command)] == [0, 0]
+    photo.reduce(8).save(target)
+    for content in (target.read_bytes(), b"notes"):
+        target.write_bytes(content)
+        assert (main(command), target.read_bytes()) == (1, content)
+        assert "so it was kept" in capsys.readouterr().err
+
+
 def test_inputs_with_one_name_get_a_picture_each(photo, photo_file, tmp_path):
     photo.save(tmp_path / "sign.jpg")
     assert (
@@ -180,6 +195,47 @@ def test_ctrl_c_and_a_closed_pipe_end_quietly(photo_file, how):
         )
 
 
+@pytest.mark.parametrize(
+    ("verb", "child", "number"),
+    [
+        ("read", "--speech-command", signal.SIGTERM),
+        ("read", "--translate-command", signal.SIGHUP),
+        ("watch", "--speech-command", signal.SIGHUP),
+    ],
+)
+def test_a_signal_ends_a_hung_child_at_once(photo, photo_file, tmp_path, verb, child, number):
+    source = photo_file if verb == "read" else write_video(tmp_path / "a.mp4", [photo] * 9)
+    command = [*EDGEREAD, verb, source, child, "echo $$ > new; mv new pid; exec sleep 60"]
+    heed = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # in case of nohup
+    with subprocess.Popen(command, cwd=tmp_path, stdout=-1, stderr=-1, preexec_fn=heed) as process:
+        wait_until((tmp_path / "pid").exists)
+        process.send_signal(number)
+        assert b"Traceback" not in process.communicate(timeout=5)[1]
+    status = Path("/proc", (tmp_path / "pid").read_text().strip(), "cmdline")
+    wait_until(lambda: not status.exists() or not status.read_bytes(), 2)
+
+
+@pytest.mark.parametrize(
+    ("closed", "source", "printed", "complaint"),
+    [
+        (0, "-", "", "input is closed"),
+        (1, "sign.png", "", "output is closed"),
+        (2, "sign.png", LIBRARY + "\n", ""),
+    ],
+)
+def test_a_closed_standard_stream(photo_file, closed, source, printed, complaint):
+    result = edgeread("read", source, cwd=photo_file.parent, preexec_fn=lambda: os.close(closed))
+    assert (result.returncode, result.stdout) == (bool(complaint), printed)
+    assert complaint in result.stderr
+    assert result.stderr.count("\n") == bool(complaint)
+
+
+def test_a_translator_that_prints_without_end_is_stopped(photo_file, capsys):
+    assert main(["read", str(photo_file), "--translate-command", "yes"]) == 1
+    output = capsys.readouterr()
+    assert (output.out, "without end" in output.err) == (LIBRARY + "\n", True)
+
+
 @pytest.mark.parametrize(("style", "redraws"), [("bar", True), ("plain", False)])
 def test_progress_shows_on_a_terminal(photo_file, style, redraws):
     screen, terminal = pty.openpty()
@@ -200,7 +256,7 @@ def test_progress_shows_on_a_terminal(photo_file, style, redraws):
 
 def test_speaking_hands_each_block_to_the_command(photo_file, tmp_path):
     result = edgeread("read", photo_file, "--speak", "--speech-command", "tee said", cwd=tmp_path)
-    assert (result.returncode, result.stdout) == (0, LIBRARY + "\n")
+    assert (result.returncode, result.stdout, result.stderr) == (0, LIBRARY + "\n", "")
     assert (tmp_path / "said").read_text() == "City Library Open 9:30 to 18:00\n"
     assert edgeread("read", photo_file, "--speech-command", "exit 3").returncode == 1
 
@@ -223,10 +279,13 @@ def test_doctor_reports_each_part_and_how_to_mend_it(photo_file, tmp_path):
     config.write_text(f'[camera]\nsource = "{tmp_path}"\n[speech]\ncommand = "cat > /dev/null"')
     healthy = edgeread("doctor", "--config", config)
     assert (healthy.returncode, healthy.stdout.count(": ok, ")) == (0, 4)
-    config.write_text('[camera]\nsource = "/dev/video99"\n[speech]\ncommand = "false"')
+    config.write_text(
+        '[camera]\nsource = "/dev/video99"\n[speech]\ncommand = "false"'
+        f'\n[mqtt]\nhost = "127.0.0.1"\nport = {free_port()}'
+    )
     ailing = edgeread("doctor", "--config", config)
     assert (ailing.returncode, ailing.stdout.count("FAILED"), ailing.stdout.count("\n  ")) == (
         1,
-        2,
-        2,
+        3,
+        3,
     )

@@ -1,5 +1,6 @@
 """Settings, controls, MQTT and systemd."""
 
+import errno
 import json
 import os
 import pty
@@ -10,21 +11,27 @@ import socket
 import stat
 import subprocess
 import tempfile
-from contextlib import closing, contextmanager
+import threading
+from contextlib import closing, contextmanager, suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import get_args
 
 import gpiozero
+import numpy as np
 import pytest
 from gpiozero.pins.mock import MockFactory
 from paho.mqtt import client as mqtt
 
-from edgeread import DeviceError, Settings, SettingsError
+from edgeread import DeviceError, Settings, SettingsError, Watcher
+from edgeread.cli import service
 from edgeread.live.adapters import controls
-from edgeread.live.adapters.mqtt import Publisher
+from edgeread.live.adapters.mqtt import Publisher, check_broker
+from edgeread.live.capture.feeds import Recording
+from edgeread.live.capture.video import Frame
+from edgeread.live.daemon import serve
 from edgeread.live.events import TextEvent
-from edgeread.settings import Buttons, Command, MqttSettings
+from edgeread.settings import Buttons, Command, MqttSettings, ReaderSettings, SpeechSettings
 from export.measure.services import broker, free_port, wait_until
 from scenes import EDGEREAD, LIBRARY, ROOT, edgeread, needs, write_video
 
@@ -258,6 +265,76 @@ def test_mqtt_waits_for_a_broker_and_returns_after_a_restart(tmp_path):
                 )
 
 
+@pytest.mark.parametrize("answer", [b"", b"\x20\x02\x00\x00"], ids=["silently", "after CONNACK"])
+def test_a_broker_that_accepts_and_then_closes_is_reported(answer):
+    def hang_up(server):
+        with suppress(OSError):
+            while True:
+                with server.accept()[0] as client:
+                    client.recv(999)
+                    client.sendall(answer)
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=hang_up, args=(server,), daemon=True).start()
+        settings, faults = MqttSettings(*server.getsockname()), []
+        with closing(Publisher(settings, [], faults.append)):
+            wait_until(lambda: faults, 5)
+        assert "closed the connection" in faults[0]
+        with pytest.raises(DeviceError, match="closed the connection"):
+            check_broker(settings)
+
+
+@needs("mosquitto")
+def test_a_namesake_is_reported_and_its_end_leaves_the_other_online(tmp_path):
+    settings, first, second = MqttSettings("127.0.0.1", free_port(), "hall"), [], []
+    with broker(tmp_path, settings.port), closing(Publisher(settings, [], first.append)):
+        check_broker(settings)
+        with listener(settings.port) as inbox:
+            with closing(Publisher(settings, [], second.append)):
+                wait_until(lambda: first and second, 5)
+            until(inbox, "edgeread/hall/availability", "offline")
+            until(inbox, "edgeread/hall/availability", "online")
+    assert first == second == ["another edgeread publishes as hall; give each its own mqtt.name"]
+
+
+def test_in_a_sandbox_without_the_network_it_reads_on_and_names_the_cause(photo, monkeypatch):
+    class Restricted(socket.socket):  # as RestrictAddressFamilies makes it
+        def __init__(self, family=socket.AF_INET, *more, **options):
+            if family in (socket.AF_INET, socket.AF_INET6):
+                raise OSError(errno.EAFNOSUPPORT, os.strerror(errno.EAFNOSUPPORT))
+            super().__init__(family, *more, **options)
+
+    settings = Settings(speech=SpeechSettings("none"), mqtt=MqttSettings("127.0.0.1", free_port()))
+    monkeypatch.setattr(socket, "socket", Restricted)
+    film = Recording(Frame(n / 15, np.asarray(photo)) for n in range(15))
+    events = {event.kind: event for event in serve(Watcher(film, settings))}
+    assert events["text"].text == LIBRARY
+    assert "install.sh --network" in events["error"].message
+
+
+def test_doctor_knows_what_the_service_is_denied(monkeypatch):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for key, value in {
+            "SETTINGS": folder / "s.toml",
+            "UNIT": folder / "unit",
+            "USER": "nobody",
+            "PRIVATE": (),
+        }.items():
+            monkeypatch.setattr(service, key, value)
+        (folder / "home").mkdir(0o700)
+        for path in ("s.toml", "home/words.txt"):
+            (folder / path).touch(0o644)
+        folder.chmod(0o755)
+        settings = Settings(ReaderSettings(lexicon=folder / "home/words.txt"))
+        with pytest.raises(DeviceError, match=r"can't read .*words"):
+            service.check(settings)
+        (folder / "home").chmod(0o755)
+        service.check(settings)
+        with pytest.raises(DeviceError, match="network"):
+            service.check(Settings(mqtt=MqttSettings("127.0.0.1")))
+
+
 @needs("systemd-analyze")
 @pytest.mark.parametrize("name", ["edgeread.service", "edgeread-user.service"])
 def test_units_verify_and_keep_text_out_of_the_journal(name, tmp_path):
@@ -278,7 +355,8 @@ def test_units_verify_and_keep_text_out_of_the_journal(name, tmp_path):
         check=False,
     )
     assert result.returncode == 0, result.stderr
-    assert "\nStandardOutput=null\n" in unit
+    assert {"StandardOutput=null", "StandardError=journal"} <= set(unit.splitlines())
+    assert "ProtectHome=yes" not in unit
 
 
 @pytest.mark.parametrize(
@@ -287,6 +365,7 @@ def test_units_verify_and_keep_text_out_of_the_journal(name, tmp_path):
         ([], "bookworm", "system"),
         (["--network"], "trixie", "system"),
         (["--user", "ada"], "trixie", "user"),
+        (["--user", "ada"], "bookworm", "user"),
         ([], "bullseye", None),
     ],
 )
@@ -301,13 +380,29 @@ def test_the_installer_stages_its_files_and_keeps_settings(tmp_path, arguments, 
         "../../opt/edgeread/bin/python": "1.24.2",
         "../../opt/edgeread/bin/pip": "",
     }
-    for name in (*answers, "apt-get", "python3", "systemctl", "useradd", "usermod", "loginctl"):
+    for name in (
+        *answers,
+        "apt-get",
+        "python3",
+        "systemctl",
+        "useradd",
+        "usermod",
+        "loginctl",
+        "runuser",
+    ):
         (tools / name).write_text(
             f'#!/bin/sh\necho "${{0##*/}} $*" >> {log}\necho {answers.get(name, "")}\n'
         )
         (tools / name).chmod(0o755)
     (tmp_path / "etc/os-release").write_text(f"VERSION_CODENAME={system}\n")
     (tmp_path / "etc/edgeread.toml").write_text("# mine")
+    earlier = tmp_path / "home/bo/.config/systemd/user/default.target.wants/edgeread.service"
+    if unit:
+        earlier.parent.mkdir(parents=True)
+        earlier.symlink_to("/etc/systemd/user/edgeread.service")
+        for kind in ("system", "user"):
+            (tmp_path / "etc/systemd" / kind).mkdir(parents=True)
+            (tmp_path / "etc/systemd" / kind / "edgeread.service").touch()
     environment = {"PATH": f"{tools}:/usr/bin:/bin", "DESTDIR": str(tmp_path)}
     result = subprocess.run(
         [ROOT / "device/install.sh", *arguments], env=environment, capture_output=True, check=False
@@ -321,3 +416,15 @@ def test_the_installer_stages_its_files_and_keeps_settings(tmp_path, arguments, 
         == bool(unit)
     )
     assert bool(list(tmp_path.rglob("network.conf"))) == ("--network" in arguments)
+    seatless = {"bookworm": "80-edgeread.lua", "trixie": "80-edgeread.conf"}.get(system)
+    assert [p.name for p in tmp_path.rglob("80-edgeread.*")] == [seatless] * (unit == "user")
+    if unit:
+        steps = [
+            "disable --now edgeread",
+            "stop edgeread",
+            "pip install",
+            "doctor",
+            "restart edgeread",
+        ]
+        places = [log.read_text().index(step) for step in steps]
+        assert (places, earlier.is_symlink()) == (sorted(places), False)

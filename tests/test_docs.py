@@ -14,6 +14,21 @@ from export import demo
 from scenes import ROOT, page, write_video
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# Argos without its `translate` module, which uses the network, and a model that fails on prices.
+ARGOS_PACKAGE = """
+from pathlib import Path
+from types import SimpleNamespace as Space
+def get_installed_packages():
+    tokenizer = Space(encode=str.split, decode=" ".join)
+    return [Space(from_code="en", to_code="es", package_path=Path(), tokenizer=tokenizer)]
+"""
+FAILING_CTRANSLATE = """
+from types import SimpleNamespace as Space
+class Translator(str):
+    def translate_batch(self, sentences, replace_unknowns):
+        assert "$" not in str(sentences)
+        return [Space(hypotheses=[tokens]) for tokens in sentences]
+"""
 
 
 def examples(language):
@@ -28,9 +43,8 @@ def folder(tmp_path_factory, photo):
     page(["EMERGENCY", "EXIT"]).save(folder / "exit.png")
     write_video(folder / "walk.mp4", list(demo.walk(2)))
     (folder / "argostranslate").mkdir()
-    (folder / "argostranslate/translate.py").write_text(
-        "def translate(text, source, target): return text"
-    )
+    (folder / "argostranslate/package.py").write_text(ARGOS_PACKAGE)
+    (folder / "ctranslate2.py").write_text(FAILING_CTRANSLATE)
     return folder
 
 

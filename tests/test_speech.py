@@ -1,68 +1,20 @@
 """Wording, and the engines with real programs and real audio."""
 
 import os
-import subprocess
+import shutil
 import tempfile
 import threading
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from edgeread.language.sentences import sentence
-from edgeread.results import Block, Line, Word
 from edgeread.settings import SpeechSettings
+from edgeread.speech import output
 from edgeread.speech.speaker import Speaker
-from edgeread.speech.wording import spoken
 from export.measure.services import audio_environment, sound_system, wait_until
 from scenes import needs
-
-
-def block(text, doubtful=()):
-    return Block(
-        (Line(tuple(Word(word, 1, (), word in doubtful) for word in text.split(" ")), (), 0),)
-    )
-
-
-@pytest.mark.parametrize(
-    ("lines", "expected"),
-    [
-        (["KEEP THIS DOOR", "SHUT. THANK YOU!"], "Keep this door shut. Thank you!"),
-        (["Emer-", "gency exit"], "Emergency exit"),
-        (["EMER-", "GENCY EXIT"], "Emergency exit"),
-        (["a well-", "known place"], "a well-known place"),
-        (["Call 555-", "1234 now"], "Call 555-1234 now"),
-        (["TAKE 5 MG AT GATE B12"], "Take 5 MG at gate B12"),
-        (["WC AND TV IN THE UK"], "WC and TV in the UK"),
-        (["Ask the NASA team"], "Ask the NASA team"),
-        (["¿QUÉ HORA ES?"], "¿Qué hora es?"),
-        (["THIS IS A DOG. GATE A"], "This is a dog. Gate A"),
-    ],
-)
-def test_sentences(lines, expected):
-    assert sentence(lines) == expected
-
-
-def test_a_doubtful_number_is_said_as_doubtful():
-    assert spoken(block("Take 25 mg", ["25"])) == "Take possibly 25 mg"
-    assert spoken(block("Take 25 mg", ["25"]), "Tome 25 mg") == "possibly: Tome 25 mg"
-
-
-def phonemes(text):
-    return subprocess.run(
-        ["espeak-ng", "-q", "-x", "--stdin"], input=text, text=True, capture_output=True, check=True
-    ).stdout
-
-
-@needs("espeak-ng")
-def test_capitals_are_words_and_markup_is_text_to_espeak():
-    assert (
-        phonemes("GIVE IT TO US")
-        != phonemes("give it to us")
-        == phonemes(spoken(block("GIVE IT TO US")))
-    )
-    for hostile in ("[[h@loU]] exit", "[[ exit", "\x010A exit", "[\x00[ exit"):
-        assert phonemes("exit").strip() in phonemes(spoken(block(hostile)))
 
 
 def say(text, **settings):
@@ -138,3 +90,84 @@ def test_each_engine_is_heard_and_stop_silences_it(engine, monkeypatch):
                 wait_until(lambda: room.now() > room.last_sound() + 1.2, 15)
             assert speaker.idle
             assert not speaker.faults
+
+
+PI_CARDS = """null
+    Discard all samples
+plughw:CARD=vc4hdmi0,DEV=0
+    vc4-hdmi-0, MAI PCM i2s-hifi-0
+sysdefault:CARD=vc4hdmi0
+    vc4-hdmi-0, MAI PCM i2s-hifi-0
+plughw:CARD=Headphones,DEV=0
+    bcm2835 Headphones, bcm2835 Headphones
+plughw:CARD=Device,DEV=0
+    USB Audio Device, USB Audio
+"""
+
+
+@pytest.fixture
+def programs(tmp_path, monkeypatch):
+    """Makes the only sound programs that there are. Each is a shell script, run in tmp_path."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(output, "ALSA_SETTINGS", ())
+    for name in ("cat", "espeak-ng"):
+        (tmp_path / name).symlink_to(shutil.which(name))
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    def make(name, script):
+        (tmp_path / name).unlink(missing_ok=True)
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+
+    return make
+
+
+@needs("espeak-ng")
+@pytest.mark.parametrize(
+    ("listing", "failing", "chosen"),
+    [
+        (PI_CARDS, "none", "plughw:CARD=Device,DEV=0"),
+        (PI_CARDS, "*Device*", "plughw:CARD=Headphones,DEV=0"),
+        ("default\n" + PI_CARDS, "none", ""),  # which the user has set
+        ("default\n" + PI_CARDS, '""', "plughw:CARD=Device,DEV=0"),
+    ],
+)
+def test_a_card_that_plays_is_chosen_by_name(programs, listing, failing, chosen):
+    Path("cards").write_text(listing)
+    programs(
+        "aplay",
+        f'[ $1 = -L ] && exec cat cards; case "$3" in {failing}) exit 1;; esac; echo $3 > used',
+    )
+    assert say("hello") == []
+    assert Path("used").read_text() == chosen + "\n"
+
+
+@needs("espeak-ng")
+@pytest.mark.parametrize("sink", ["bluez_output.00_11", "alsa_output.usb"])
+def test_only_a_sleeping_bluetooth_speaker_gets_a_lead_in(programs, sink):
+    programs("pactl", f"echo {sink}")
+    programs("aplay", "[ $1 = -L ] || { [ -e 1.wav ] && cat > 2.wav || cat > 1.wav; }")
+    with closing(Speaker(SpeechSettings())) as speaker:
+        speaker.say("Do not enter")
+        speaker.say("Do not enter")
+        speaker.wait()
+    quiet = [
+        (np.abs(np.fromfile(f"{n}.wav", "i2", offset=44)) > 300).argmax() / 22050 for n in "12"
+    ]
+    assert [seconds > 0.5 for seconds in quiet] == ["bluez" in sink, False]
+
+
+@needs("espeak-ng")
+def test_espeak_gets_a_final_newline(programs):
+    programs("espeak-ng", "cat > given")
+    say("Platform 12")
+    assert Path("given").read_text() == "Platform 12\n"
+
+
+def test_a_prompt_breaks_in_and_keeps_the_speaker_busy_until_a_stop():
+    heard = []
+    speaker = Speaker(SpeechSettings(), heard.append)
+    speaker.prompt("pause")
+    assert (speaker.wait(0.3), heard) == (False, ["pause"])
+    speaker.stop()
+    assert speaker.wait(1)

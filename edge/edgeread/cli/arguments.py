@@ -126,7 +126,12 @@ def _parser() -> argparse.ArgumentParser:
 
     read = verb("read", "print the text of images")
     add = read.add_argument
-    add("images", nargs="+", metavar="IMAGE", help="a file, a folder, or - for standard input")
+    add(
+        "images",
+        nargs="+",
+        metavar="IMAGE",
+        help="an image, a PDF, a folder, or - for standard input",
+    )
     add(
         "--format",
         choices=("text", "json", "tsv", "sentences"),
@@ -161,7 +166,7 @@ def _parser() -> argparse.ArgumentParser:
 
     control = verb("control", "give a command to a running `edgeread watch`")
     control.add_argument("command", choices=get_args(Command), help="pause and mode are toggles")
-    verb("doctor", "check the models, speed, camera and sound, and say how to mend them")
+    verb("doctor", "check the models, speed, camera, sound and broker, and say how to mend them")
     return parser
 
 

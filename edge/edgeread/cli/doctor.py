@@ -9,9 +9,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from edgeread.cli import complain
+from edgeread.cli import service as installed
 from edgeread.cli.arguments import settings_of
 from edgeread.errors import DeviceError, EdgereadError, ModelError
 from edgeread.live.adapters.host import Thermometer
+from edgeread.live.adapters.mqtt import check_broker
 from edgeread.live.announcing.guidance import DARK
 from edgeread.live.capture.feeds import feed_for
 from edgeread.live.capture.video import Frame
@@ -46,7 +49,7 @@ def speed(settings: Settings) -> str:
 def camera(settings: Settings) -> str:
     """Takes a second of frames, since the first ones are dark while the exposure settles."""
     frames: list[Frame] = []
-    with closing(feed_for(settings.camera, realtime=False)) as feed:
+    with closing(feed_for(settings.camera, False, complain)) as feed:
         while feed.now() < 15 and not (frames and feed.now() > frames[0].time + 1):
             try:
                 item = feed.take()
@@ -68,7 +71,19 @@ def sound(settings: Settings) -> str:
         speaker.wait()
     if speaker.faults:
         raise DeviceError(speaker.faults[0])
-    return "a test phrase was played" if speaker.audible else "speech is turned off"
+    if not speaker.audible:
+        return "speech is turned off"
+    return "a test phrase was played" + (f" on {speaker.device}" if speaker.device else "")
+
+
+def broker(settings: Settings) -> str:
+    check_broker(settings.mqtt)
+    return f"{settings.mqtt.host} accepts the connection"
+
+
+def service(settings: Settings) -> str:
+    installed.check(settings)
+    return "it may use all that the settings name"
 
 
 REMEDIES: dict[Callable[[Settings], str], str] = {
@@ -76,12 +91,17 @@ REMEDIES: dict[Callable[[Settings], str], str] = {
     speed: "Use the default preset and more threads, and check the cooling and the power supply.",
     camera: "Check the cable, close other camera programs, and try `rpicam-hello --list-cameras`.",
     sound: "Run `sudo apt install espeak-ng alsa-utils`, and set speech.device from `aplay -L`.",
+    broker: "Check that the broker is running, and the address, port and account under [mqtt].",
+    service: "Keep its files in /etc/edgeread.d; for MQTT or a stream, run install.sh --network.",
 }
 
 
 def run(options: argparse.Namespace) -> int:
     settings, failed = settings_of(options), False
+    applies = {broker: bool(settings.mqtt.host), service: installed.runs_from(options.config)}
     for check, remedy in REMEDIES.items():
+        if not applies.get(check, True):
+            continue
         try:
             print(f"{check.__name__}: ok, {check(settings)}", flush=True)
         except EdgereadError as error:

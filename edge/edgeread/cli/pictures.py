@@ -1,4 +1,4 @@
-"""Where `--draw` and `--explain` write, which is never over an input or an earlier picture."""
+"""Where `--draw` and `--explain` write, which is never over a file that edgeread didn't make."""
 
 import os
 from collections.abc import Sequence
@@ -8,6 +8,28 @@ from pathlib import Path
 from PIL import Image
 
 from edgeread.errors import InputError, reason
+
+SOFTWARE, MAKER = 0x0131, "edgeread"  # the EXIF tag by which its own pictures are known
+
+
+def _replaceable(path: Path) -> bool:
+    if not path.is_file() or not path.stat().st_size:
+        return True
+    with suppress(Exception), Image.open(path) as old:  # Pillow's parsers raise many kinds
+        return bool(old.getexif().get(SOFTWARE) == MAKER)
+    return False
+
+
+def save_picture(picture: Image.Image, path: Path) -> None:
+    exif = Image.Exif()
+    exif[SOFTWARE] = MAKER
+    try:
+        if not _replaceable(path):
+            raise InputError(f"{path}: exists and isn't marked as edgeread's, so it was kept")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        picture.save(path, compress_level=1, exif=exif)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: can't be written: {reason(error)}") from None
 
 
 def _identity(path: str | Path | int) -> tuple[int, int] | None:
@@ -40,8 +62,4 @@ class Pictures:
     def save(self, picture: Image.Image, path: Path) -> None:
         if _identity(path) in self._inputs:
             raise InputError(f"{path}: is an input, so it was not overwritten")
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            picture.save(path, compress_level=1)
-        except (OSError, ValueError) as error:
-            raise InputError(f"{path}: can't be written: {reason(error)}") from None
+        save_picture(picture, path)

@@ -4,12 +4,11 @@ import argparse
 import os
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from edgeread.cli import complain, formats
 from edgeread.cli.arguments import settings_of
@@ -17,17 +16,15 @@ from edgeread.cli.pictures import Pictures
 from edgeread.cli.progress import Progress
 from edgeread.errors import DeviceError, InputError
 from edgeread.inputs import images
+from edgeread.language.sentences import translated
 from edgeread.language.translation import Translator
 from edgeread.pipeline import Trace
-from edgeread.reader import Reader, read_page
-from edgeread.results import Reading
+from edgeread.reader import Reader, read_page, repeats
+from edgeread.results import Block, Reading
 from edgeread.speech.speaker import Speaker
 from edgeread.speech.wording import spoken
 
-
-class Outcome(NamedTuple):
-    readings: list[Reading]
-    faults: list[InputError]
+Outcome = Reading | InputError
 
 
 class Batch:
@@ -44,6 +41,7 @@ class Batch:
         speech = settings.speech
         aloud = options.speak or given["speech.engine"] or given["speech.command"]
         self.speaker = Speaker(speech if aloud else replace(speech, engine="none"))
+        self.voice = speech.voice
         command = speech.translate_command
         self.translator = Translator(command, speech.translate_seconds) if command else None
 
@@ -62,61 +60,68 @@ class Batch:
 
     def _illustrate(
         self, page: images.Page, reading: Reading, source: str, trace: Trace | None
-    ) -> None:
+    ) -> Iterator[InputError]:
+        """A picture that can't be saved doesn't keep the further pages from being read."""
+        if not self.options.draw and not trace:
+            return
         from edgeread.cli import drawing  # Pillow's drawing and fonts would slow every start
 
-        if self.options.draw:
-            path = self.pictures.drawing_path(self.options.draw, source, page.number)
-            self.pictures.save(drawing.with_boxes(page.pixels, reading), path)
-        if trace:
-            for stage, picture in drawing.stages(trace, page.pixels, reading):
+        try:
+            if self.options.draw:
+                path = self.pictures.drawing_path(self.options.draw, source, page.number)
+                self.pictures.save(drawing.with_boxes(page.pixels, reading), path)
+            for stage, picture in drawing.stages(trace, page.pixels, reading) if trace else ():
                 name = f"{self.pictures.stem(source, page.number)}.{stage}.png"
                 self.pictures.save(picture, self.options.explain / name)
-
-    def _read(self, source: str) -> Outcome:
-        outcome = Outcome([], [])
-        image, name = (
-            (sys.stdin.buffer.read(), "standard input") if source == "-" else (source, source)
-        )
-        try:
-            for page in images.pages(image, name=name):
-                trace = Trace() if self.options.explain else None
-                outcome.readings.append(read_page(self.reader.pipeline, page, source, trace))
-                if self.options.draw or self.options.explain:
-                    self._illustrate(page, outcome.readings[-1], source, trace)
         except InputError as error:
-            outcome.faults.append(error)
-        return outcome
+            yield error
 
-    def outcomes(self) -> Iterator[Outcome]:
-        """In the order given, with only a few files in hand at once."""
+    def _pages(self, source: str) -> Iterator[images.Page]:
+        if source != "-":
+            return images.pages(source)
+        if sys.__stdin__ is None:
+            raise InputError("standard input is closed")
+        return images.pages(sys.stdin.buffer.read(), name="standard input")
+
+    def _read(self, source: str) -> Iterator[Outcome]:
+        before = None
+        try:
+            for page in self._pages(source):
+                trace = Trace() if self.options.explain else None
+                reading = read_page(self.reader.pipeline, page, source, trace)
+                if not repeats(page, reading, before):
+                    yield reading
+                    yield from self._illustrate(page, reading, source, trace)
+                before = reading
+        except InputError as error:
+            yield error
+
+    def outcomes(self) -> Iterator[Iterable[Outcome]]:
+        """Those of each file in the order given, with only a few files in hand at once."""
         if self.workers == 1:
             yield from map(self._read, self.sources)
             return
         pool = ThreadPoolExecutor(self.workers)
-        ahead: deque[Future[Outcome]] = deque()
+        ahead: deque[Future[list[Outcome]]] = deque()
         try:
             for source in self.sources:
-                ahead.append(pool.submit(self._read, source))
+                ahead.append(pool.submit(list, self._read(source)))
                 if len(ahead) > 4 * self.workers:
                     yield ahead.popleft().result()
             yield from (future.result() for future in ahead)
         finally:
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown(wait=False, cancel_futures=True)
 
-    def _translated(self, text: str) -> str | None:
-        assert self.translator
+    def _translated(self, block: Block) -> str | None:
         try:
-            return self.translator(text)
+            return translated(block, self.translator) if self.translator else None
         except DeviceError as error:
             self.fail(f"{error}; the original is given")
             return None
 
     def show(self, reading: Reading) -> None:
         self.pages += 1
-        translations: list[str | None] = [None] * len(reading.blocks)
-        if self.translator:
-            translations = list(map(self._translated, formats.sentences_of(reading)))
+        translations = list(map(self._translated, reading.blocks))
         rows = formats.rows(self.options.format, reading, self.pages, translations)
         print("".join(f"{row}\n" for row in rows), end="", flush=True)
         if reading.unknown_script:
@@ -125,21 +130,29 @@ class Batch:
         for block, translation in (
             zip(reading.blocks, translations, strict=True) if self.speaker.audible else ()
         ):
-            self.speaker.say(spoken(block, translation))
+            self.speaker.say(spoken(block, translation, self.voice))
+
+    def close(self) -> None:
+        self.speaker.close()
+        if self.translator:
+            self.translator.close()
 
 
 def run(options: argparse.Namespace) -> int:
     batch = Batch(options)
+    if sys.__stdout__ is None and not (batch.speaker.audible or options.draw or options.explain):
+        raise InputError("standard output is closed, so the text would be lost")
     progress = Progress(len(batch.sources), options.progress)
     if options.format == "tsv":
         print(*formats.TSV_HEADER.split(), sep="\t")
-    with closing(batch.speaker):
-        for readings, faults in batch.outcomes():
-            progress.clear()
-            for reading in readings:
-                batch.show(reading)
-            for fault in faults:
-                batch.fail(fault)
+    with closing(batch):
+        for outcomes in batch.outcomes():
+            for outcome in outcomes:
+                progress.clear()
+                if isinstance(outcome, Reading):
+                    batch.show(outcome)
+                else:
+                    batch.fail(outcome)
             progress.advance()
         progress.clear()
         batch.speaker.wait()

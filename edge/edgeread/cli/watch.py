@@ -2,10 +2,10 @@
 
 import argparse
 import json
-import signal
+import threading
 from contextlib import closing
 
-from edgeread.cli import complain
+from edgeread.cli import complain, on_stop_signals
 from edgeread.cli.arguments import settings_of
 from edgeread.live.daemon import serve
 from edgeread.live.events import TextEvent
@@ -14,15 +14,13 @@ from edgeread.live.watcher import Watcher
 
 def run(options: argparse.Namespace) -> int:
     watcher = Watcher(settings=settings_of(options), realtime=options.realtime)
-    failed = stopped = False
+    failed, stopped = False, threading.Event()
 
     def stop(*_: object) -> None:
-        nonlocal stopped
-        stopped = True
+        stopped.set()
         watcher.close()
 
-    signal.signal(signal.SIGTERM, stop)
-    with closing(serve(watcher)) as events:
+    with on_stop_signals(stop), closing(serve(watcher)) as events:
         for event in events:
             failed |= event.kind == "error"
             if event.kind == "error" or (event.message and options.format != "json"):
@@ -32,4 +30,4 @@ def run(options: argparse.Namespace) -> int:
             elif isinstance(event, TextEvent):
                 original = event.sentence if options.format == "sentences" else event.text
                 print(event.translation or original, flush=True)
-    return int(failed and not stopped)  # a daemon that rode out its faults stops cleanly
+    return int(failed and not stopped.is_set())  # a daemon that rode out its faults stops cleanly

@@ -27,9 +27,11 @@ def serve(watcher: Watcher) -> Generator[Event, None, None]:
         publisher = None
         if settings.mqtt.host:
             names = [region.name for region in settings.regions]
-            publisher = stack.enter_context(
-                closing(Publisher(settings.mqtt, names, watcher.faults.append))
-            )
+            try:
+                publisher = Publisher(settings.mqtt, names, watcher.faults.append)
+                stack.callback(publisher.close)
+            except DeviceError as error:  # a wearer still needs the reader
+                watcher.faults.append(str(error))
         for event in stack.enter_context(closing(iter(watcher))):
             if publisher:
                 publisher.publish(event)
