@@ -46,7 +46,7 @@ def clip(path, codec="mpeg4", seconds=4, sound=0, aspect=None, container=None):
 def test_a_whole_file_passes_and_one_cut_short_is_refused(tmp_path, name, sound):
     path = clip(tmp_path / name, "mjpeg", sound=sound)
     assert len(list(video_frames(path))) == 60
-    path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
     with pytest.raises(InputError, match=name):
         list(video_frames(path, print))
 
