@@ -1,231 +1,121 @@
-"""Words to lines, blocks and reading order, worked out in a frame where the text is level."""
+"""Lines as they were read, to blocks in reading order. The words of a line keep their order.
 
-import math
+Lines are levelled and broken into pieces at their wide spaces. Pieces join into cells, cells into
+rows, and rows into blocks.
+"""
+
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple
+from statistics import median
 
-import numpy as np
+from edgeread.layout.columns import Column, is_value
+from edgeread.layout.gutters import cells_of
+from edgeread.layout.leaders import without_guides
+from edgeread.layout.levelling import by_direction
+from edgeread.layout.neighbours import link_across, only_below, stacked
+from edgeread.layout.order import Extent, reading_order
+from edgeread.layout.spans import Span, pieces_of
+from edgeread.layout.tables import rows_of
+from edgeread.results import Block, Line, Part, Word, apart
 
-from edgeread import _native
-from edgeread.results import Block, Line, Part, direction
-
-COLUMN_GAP = 1.8  # in text heights: a wider gap inside a line may be a gutter
-ROW_GAP = 3.0  # lone pieces of a row that are nearer than this are one line
-LINE_GAP = 1.15  # lines that are nearer than this, one under the other, share a block
+LEADING = 1.15  # in text heights: lines with less blank between them share a block
 SIZE_RATIO = 1.75  # unless their print differs by more than this
-PARAGRAPH_GAP = 3.5  # columns run on across a gap that is smaller than this
-PRICE = re.compile(r"[$£€¥] ?\d[\d.,]*|\d+[.,]\d\d ?[$£€¥]?|\d+ ?[€p]")
+INSET = 0.25  # in text heights: neighbouring blocks' boxes may overlap by twice this
+LIST_ROWS = 3  # so many lines that each end in a number are a table, however tightly it is set
+
+_ITEM_NUMBER = re.compile(r"\(?(?:\d{1,2}|[a-z]|[IVXivx]+)[.)]|[-–*]")
 
 
-@dataclass
-class Piece:
-    """Words in a row, and their extent in the level frame."""
-
-    words: list[Part]
-    left: float
-    top: float
-    right: float
-    bottom: float
-    size: float  # of the print
-
-    @property
-    def middle(self) -> float:
-        return (self.top + self.bottom) / 2
-
-    def absorb(self, other: "Piece") -> None:
-        self.words += other.words
-        self.left, self.right = min(self.left, other.left), max(self.right, other.right)
-        self.top, self.bottom = min(self.top, other.top), max(self.bottom, other.bottom)
-        self.size = max(self.size, other.size)
-
-    def level_with(self, other: "Piece") -> bool:
-        shared = min(self.bottom, other.bottom) - max(self.top, other.top)
-        return shared > 0.6 * min(self.bottom - self.top, other.bottom - other.top)
-
-    def like(self, other: "Piece") -> bool:
-        return 1 / SIZE_RATIO < self.size / other.size < SIZE_RATIO
+def _is_table_row(row: Span, labelled: set[Span]) -> bool:
+    if row in labelled:
+        return not (_ITEM_NUMBER.fullmatch(row.parts[0].text) and not is_value(row.parts[-1].text))
+    return len(row.parts) > 1 and is_value(row.parts[-1].text) and apart(*row.parts[-2:])
 
 
-def _pieces(words: Sequence[Part], angle: float) -> Iterator[Piece]:
-    """A line that was read as one, broken at its wide gaps."""
-    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
-    current = None
-    for word in words:
-        us, vs = [x * cos + y * sin for x, y in word.box], [y * cos - x * sin for x, y in word.box]
-        size = max(math.dist(word.box[0], word.box[3]), 1)
-        middle = sum(vs) / 4
-        piece = Piece([word], min(us), middle - size / 2, max(us), middle + size / 2, size)
-        if current and piece.left - current.right < COLUMN_GAP * max(current.size, size):
-            current.absorb(piece)
-            continue
-        if current:
-            yield current
-        current = piece
-    if current:
-        yield current
+def _shares_block(upper: Span, lower: Span, table_rows: set[Span]) -> bool:
+    if not upper.like(lower, SIZE_RATIO):
+        return False
+    if upper.leading_to(lower) < LEADING or (upper in table_rows and lower in table_rows):
+        return True
+    runs_on = lower.parts[0].text[:1].islower() and upper.parts[-1].text[-1:] not in ".!?:"
+    return runs_on and len(upper.parts) > 3  # double-spaced prose
 
 
-def _nearby(pieces: list[Piece]) -> Iterator[tuple[int, int]]:
-    """Pairs in which the second's middle is level with the first or a little below it."""
-    boxes = [(0, p.top - p.size, 0, p.bottom + 3 * p.size) for p in pieces]
-    middles = [(0, p.middle) for p in pieces]
-    pairs = _native.points_in_boxes(np.array(boxes, np.float32), np.array(middles, np.float32))
-    return ((a, b) for a, b in zip(*(side.tolist() for side in pairs), strict=True) if a != b)
-
-
-def _stacked(upper: Piece, lower: Piece, most: float = LINE_GAP) -> bool:
-    overlap = min(upper.right, lower.right) - max(upper.left, lower.left)
-    gap = lower.top - upper.bottom
-    near = lower.top > upper.top and gap < most * max(upper.size, lower.size)
-    return near and overlap > 0 and upper.like(lower) and not upper.level_with(lower)
-
-
-def _is_price(piece: Piece) -> bool:
-    return len(piece.words) < 3 and bool(PRICE.fullmatch(" ".join(w.text for w in piece.words)))
-
-
-def _join_prices(pieces: list[Piece]) -> list[Piece]:
-    """Put each price of a list on the line of the nearest words to its left, however far."""
-    prices = {index for index, piece in enumerate(pieces) if _is_price(piece)}
-    offers: defaultdict[int, list[tuple[float, int]]] = defaultdict(list)
-    for a, b in _nearby(pieces) if prices else ():
-        dish, price = pieces[a], pieces[b]
-        off = abs(dish.middle - price.middle) / max(dish.size, price.size)  # perspective adds some
-        if b in prices and dish.right <= price.left and off < 1 and dish.like(price):
-            offers[b].append((off + 0.02 * (price.left - dish.right) / price.size, a))
-    dishes = {b: min(choices)[1] for b, choices in offers.items()}
-    for b in sorted(dishes, key=lambda index: -pieces[index].left):
-        dish, price = pieces[dishes[b]], pieces[b]
-        dish.absorb(replace(price, top=dish.top, bottom=dish.bottom))
-    return [piece for index, piece in enumerate(pieces) if index not in dishes]
-
-
-def _blocks(pieces: list[Piece]) -> list[list[Piece]]:
-    pairs = list(_nearby(pieces))
-    stacks = [(a, b) for a, b in pairs if _stacked(pieces[a], pieces[b])]
-    # A piece with lines over or under it belongs to a column, unless it has only one of each kind.
-    below: defaultdict[int, list[int]] = defaultdict(list)
-    for a, b in stacks:
-        below[a].append(b)
-    tops = below.keys() - {b for _, b in stacks}
-    columns = {a: list(under) for a, under in below.items()}
-    for a, b in pairs:  # skew may leave one of a heading's columns a little further from it
-        if a in columns and b in tops and _stacked(pieces[a], pieces[b], 2 * LINE_GAP):
-            columns[a].append(b)
-    headings = {a for a, under in columns.items() if _heads_columns(pieces, under, below)}
-    links = [(a, b) for a, b in stacks if a not in headings]
-    stacked = {index for link in links for index in link}
-    for a, b in pairs:
-        first, second = pieces[a], pieces[b]
-        reach = 0.9 if a in stacked and b in stacked else ROW_GAP
-        near = first.left < second.left < first.right + reach * max(first.size, second.size)
-        if near and first.level_with(second) and first.like(second):
-            links.append((a, b))
-    ends = np.array(links, np.int64).reshape(-1, 2).T.copy()
-    blocks = defaultdict(list)
-    for label, piece in zip(_native.groups(ends[0], ends[1], len(pieces)), pieces, strict=True):
-        blocks[label].append(piece)
-    return list(blocks.values())
-
-
-def _heads_columns(pieces: list[Piece], under: list[int], below: dict[int, list[int]]) -> bool:
-    """Whether the pieces under a line start separate stacks, which that line must not join."""
-    stacks = [set(below[index]) for index in under if below.get(index)]
-    row = sorted((pieces[index] for index in under), key=lambda piece: piece.left)
-    return (
-        len(stacks) > 1
-        and sum(map(len, stacks)) == len(set().union(*stacks))
-        and all(one.right < other.left for one, other in pairwise(row))
+def _is_list(rows: Sequence[Span]) -> bool:
+    """Whether nearly every line is a label and a number."""
+    entries = (
+        len(row.parts) > 1
+        and row.parts[0].text[:1].isupper()
+        and any(part.text[-1:].isdigit() for part in row.parts[-2:])
+        for row in rows
     )
+    return len(rows) >= LIST_ROWS and sum(entries) >= 0.75 * len(rows)
 
 
-def _lines(block: list[Piece]) -> Iterator[Line]:
-    rows: list[list[Piece]] = []
-    for piece in sorted(block, key=lambda p: p.middle):
-        if rows and all(
-            other.level_with(piece)
-            and min(other.right, piece.right) - max(other.left, piece.left) < piece.size
-            for other in rows[-1]
-        ):
-            rows[-1].append(piece)
-        else:
-            rows.append([piece])
-    for row in rows:
-        yield Line.of([word for piece in sorted(row, key=lambda p: p.left) for word in piece.words])
+def _divided(rows: list[Span], table_rows: set[Span]) -> Iterator[tuple[list[Span], bool]]:
+    """A stack of rows as its table, and any paragraph above or below; each with whether it is one."""
+    places = [number for number, row in enumerate(rows) if row in table_rows]
+    if not places:
+        yield rows, _is_list(rows)
+        return
+    start = 0
+    for before, after in pairwise([-1, *places, len(rows)]):
+        between = rows[before + 1 : after]
+        if Column(between).is_prose:
+            if start <= before:
+                yield rows[start : before + 1], True
+            yield between, False
+            start = after
+    if start < len(rows):
+        yield rows[start:], True
 
 
-class Extent(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-    size: float
-    block: int
+def _extent(rows: list[Span], table: bool, number: int) -> Extent:
+    """Prose may narrow round a picture or slant, so its sides are those of its usual line."""
+    size = max([row.size for row in rows])
+    lefts, rights = [row.left for row in rows], [row.right for row in rows]
+    prose = not table and Column(rows).is_prose
+    left, right = (median(lefts), median(rights)) if prose and len(rows) > 4 else (min(lefts), max(rights))
+    top = rows[0].level - (0.5 - INSET) * rows[0].size
+    bottom = rows[-1].level + (0.5 - INSET) * rows[-1].size
+    return Extent(left, top, right, bottom, size, len(rows), prose, number)
 
 
-def _split(extents: list[Extent], axis: int) -> list[list[Extent]]:
-    """The groups that clear gaps along an axis separate."""
-    groups: list[list[Extent]] = []
-    reached = -math.inf
-    for extent in sorted(extents, key=lambda e: e[axis]):
-        if extent[axis] >= reached:
-            groups.append([])
-        groups[-1].append(extent)
-        reached = max(reached, extent[axis + 2])
-    return groups
+def _read(rows: Sequence[Span]) -> bool:
+    return any(isinstance(part, Word) for row in rows for part in row.parts)
 
 
-def _sections(extents: list[Extent]) -> list[list[Extent]]:
-    """Horizontal slabs, with those that continue the columns of the one above put back together."""
-    sections: list[list[Extent]] = []
-    columns = 0
-    for slab in _split(extents, 1):
-        near = columns > 1 and any(
-            slab[0].top - e.bottom < PARAGRAPH_GAP * e.size for e in sections[-1]
-        )
-        if near and len(_split(sections[-1] + slab, 0)) == columns:
-            sections[-1] += slab
-        else:
-            sections.append(slab)
-            columns = len(_split(slab, 0))
-    return sections
-
-
-def _reading_order(extents: list[Extent]) -> Iterator[int]:
-    """Cut down the page where possible and otherwise across it, until single blocks are left."""
-    waiting = [extents]
-    while waiting:
-        group = waiting.pop()
-        parts = _sections(group)
-        if len(parts) == 1:
-            parts = _split(group, 0)
-        if len(parts) == 1:
-            yield from (extent.block for extent in sorted(group, key=lambda e: e.top))
-        else:
-            waiting += reversed(parts)
+def _blocks(lines: Sequence[tuple[Sequence[Part], list[int]]]) -> Iterator[Block]:
+    """Of lines that run the same way, each with the places of its leaders."""
+    pieces, slope_error = pieces_of(lines)
+    link_across(pieces, slope_error)
+    rows, labelled = rows_of(cells_of(pieces))
+    table_rows = {row for row in rows if _is_table_row(row, labelled)}
+    follows = {
+        row: lower
+        for row in rows
+        if (lower := only_below(row)) and _shares_block(row, lower, table_rows)
+    }
+    groups = [group for stack in stacked(rows, follows) for group in _divided(stack, table_rows)]
+    extents = [_extent(*group, number) for number, group in enumerate(groups) if _read(group[0])]
+    for together in reading_order(extents) if extents else ():
+        own = [groups[extent.block] for extent in together]
+        if len(own) > 1 and any(table for _, table in own) and not any(e.prose for e in together):
+            # Cells without a label lie within their table, and are read at their own level.
+            own = [(sorted((row for rows, _ in own for row in rows), key=lambda r: r.level), True)]
+        for rows, table in own:
+            yield Block(tuple([Line.of(row.parts) for row in rows]), table)
 
 
 def arrange(lines: Sequence[Sequence[Part]]) -> tuple[Block, ...]:
-    """Blocks in reading order, from the words of each line as it was read."""
-    if not any(lines):
-        return ()
-    angle = direction([word for line in lines for word in line])
-    pieces = [piece for line in lines for piece in _pieces(line, angle)]
-    blocks = _blocks(_join_prices(pieces))
-    extents = [
-        Extent(
-            min(p.left + p.size / 5 for p in block),
-            min(p.top + p.size / 5 for p in block),
-            max(p.right - p.size / 5 for p in block),
-            max(p.bottom - p.size / 5 for p in block),
-            max(p.size for p in block),
-            index,
-        )
-        for index, block in enumerate(blocks)
-    ]
-    ordered = (Block(tuple(_lines(blocks[index]))) for index in _reading_order(extents))
-    return tuple(block for block in ordered if block.words)
+    """Blocks in reading order, from the words and gaps of each line as it was read.
+
+    Leader dots and bullets are left out, and so are gaps with no word in their block.
+    """
+    kept = [line for line in map(without_guides, lines) if line[0]]
+    if len(kept) == 1 and not kept[0][1] and not any(apart(*two) for two in pairwise(kept[0][0])):
+        line = Line.of(kept[0][0])  # most signs, at a tenth of the cost
+        return (Block((line,)),) if line.words else ()
+    groups = by_direction([parts for parts, _ in kept])
+    return tuple(block for group in groups for block in _blocks([kept[n] for n in group]))

@@ -1,0 +1,125 @@
+"""Cells to rows: whether level cells are a table's row, or lines of separate columns or signs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from edgeread.layout.columns import SIZE_RATIO, Column, columns_of, is_value
+from edgeread.layout.neighbours import keep_nearest
+from edgeread.layout.spans import Span, joined
+from edgeread.results import GAP
+
+NEAR = 3.0  # in text heights: lone cells that are nearer than this are one line
+VALUE_REACH = 8.0  # a lone label reaches this far to a bare number, and any distance to an amount
+MATCHED = 0.75  # of a column's cells have a partner, where two columns are one table
+RIVER_LINES = 3  # at most, through which a space runs by chance
+PAGE_ROWS = 4  # where so many cells have a value beside them, level cells are a row anywhere
+LONG_LINE = 6  # words: two such lines side by side are prose, whatever is round them
+
+_AMOUNT = re.compile(r"\d[.,:]\d|[$£€¥₹₺%°]|\d ?[a-z]")
+_PRICE = re.compile(r"[$£€¥₹₺] ?\d[\d.,]*|\d+[.,]\d\d ?[$£€¥₹₺]?|\d+ ?[€p]")
+
+Columns = Mapping[Span, Column]
+Pair = tuple[Span, Span]
+
+
+def _in_prose(column: Column, columns: Columns) -> bool:
+    """Whether it is prose, or a heading or a stray line just over or under prose."""
+    if len(column) > 2 or column.is_prose:
+        return column.is_prose
+    beside = (*column.cells[0].above, *column.cells[-1].below)
+    return any(columns[cell].is_prose for cell in beside)
+
+
+def _side_by_side_lists(pairs: Sequence[Pair]) -> bool:
+    """Whether the space lies between one price list and another, as on a menu."""
+
+    def between_lists(price: Span, item: Span) -> bool:
+        if not (price.before and item.after) or price.before.before:
+            return False
+        prices = _PRICE.fullmatch(price.text) and _PRICE.fullmatch(item.after.text)
+        return bool(prices) and not is_value(item.text) and not is_value(price.before.text)
+
+    return len(pairs) > 1 and sum(between_lists(*pair) for pair in pairs) >= MATCHED * len(pairs)
+
+
+def _beside_prose(left: Column, right: Column, pairs: Sequence[Pair]) -> bool:
+    """Whether a column of prose and one of something else are a table."""
+    prose = left if left.is_prose else right
+    if len(pairs) >= MATCHED * len(prose):
+        return any(text != GAP for text in (*right.texts, *left.texts))
+    if prose is left:  # descriptions and their prices
+        return right.holds_values and any(text != GAP for text in right.texts)
+    starts = not any(text.text[:1].islower() for _, text in pairs)  # terms and their definitions
+    return starts and (len(left) == 1 or left.holds_values)
+
+
+def _has_company(cell: Span, other: Span) -> bool:
+    """Whether a row is among others: it is in a table, or at least on a page."""
+    around, around_other = cell.above + cell.below, other.above + other.below
+    return any(s.after for s in around) or any(s.before for s in around_other)
+
+
+def _within_prose(left: Column, right: Column, columns: Columns) -> bool:
+    """Whether they are a few lines of one paragraph, whose wide spaces fall one under the other."""
+    if max(len(left), len(right)) > RIVER_LINES:
+        return False
+    over = [cell for cell in left.cells[0].above if cell in right.cells[0].above]
+    under = [cell for cell in left.cells[-1].below if cell in right.cells[-1].below]
+    near = min(cell.left for cell in right.cells) - max(cell.right for cell in left.cells)
+    in_paragraph = bool(over and under) or any(columns[cell].is_prose for cell in over + under)
+    return in_paragraph and near < NEAR * left.cells[0].size and not right.holds_values
+
+
+def _lone_row(cell: Span, other: Span) -> bool:
+    """Whether two cells with no table round them are a label and its value, or two signs."""
+    space, value = cell.space_to(other), other.text
+    if not cell.like(other, SIZE_RATIO):
+        return space < NEAR / 2 or bool(_PRICE.fullmatch(value))
+    if space < NEAR or cell.text.endswith(":") or value.startswith(":"):
+        return True
+    on_page = bool(cell.above or cell.below) and bool(other.above or other.below)
+    if is_value(value) and value != GAP:
+        return on_page or space < VALUE_REACH or bool(_AMOUNT.search(value))
+    return is_value(cell.text) and (on_page or space < VALUE_REACH)
+
+
+def _is_table(pairs: Sequence[Pair], columns: Columns, tabular_page: bool) -> bool:
+    """Whether the level cells of two columns belong together."""
+    left, right = (columns[cell] for cell in pairs[0])
+    if _in_prose(left, columns) and _in_prose(right, columns):
+        return False
+    if left.is_prose or right.is_prose:
+        return _beside_prose(left, right, pairs)
+    if _side_by_side_lists(pairs):
+        return False
+    if not (left.holds_values or right.holds_values):
+        if min(left.words_a_line, right.words_a_line) >= LONG_LINE:
+            return False
+        if (left.is_centred and len(right) > 1) or (left.is_address and right.is_address):
+            return False
+    return tabular_page or len(pairs) > 1 or _has_company(*pairs[0]) or _lone_row(*pairs[0])
+
+
+def rows_of(cells: Sequence[Span]) -> tuple[list[Span], set[Span]]:
+    """Cells joined into rows and lines, and those of them that have a label and a value."""
+    pairs = [(cell, cell.after) for cell in cells if cell.after]
+    if not pairs:
+        return list(cells), set()
+    columns = columns_of(cells)
+    between: defaultdict[tuple[Column, Column], list[Pair]] = defaultdict(list)
+    for cell, other in pairs:
+        between[columns[cell], columns[other]].append((cell, other))
+    ends: set[Span] = set()
+    labels = {cell for cell, _ in pairs if cell.led}
+    valued = sum(len(own) for (_, right), own in between.items() if right.holds_values)
+    for (left, right), own in between.items():
+        if _within_prose(left, right, columns):
+            continue
+        if not _is_table(own, columns, valued >= PAGE_ROWS):
+            ends.update(cell for cell, _ in own if not cell.led)
+        elif not right.is_prose:
+            labels.update(cell for cell, _ in own)
+    rows = joined(cells, ends)
+    keep_nearest(rows)
+    return rows, labels.intersection(rows)
