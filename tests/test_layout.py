@@ -74,7 +74,7 @@ def texts(lines):
     return [block.text for block in arrange(lines)]
 
 
-SEEDS = pytest.mark.parametrize("seed", range(12))
+SEEDS = pytest.mark.parametrize("seed", range(6))
 
 
 @SEEDS

@@ -14,17 +14,15 @@ PROSE_WORDS = 2.4  # a line, even beside a picture
 PROSE_WIDTH = 12.0  # in text heights, where no lower case shows that lines run on
 FILLED = 0.7  # a line of prose is at least this share of the next, unless it ends a paragraph
 ALIGNED = 0.4  # in text heights
+UNIT_LETTERS = 4  # as in kcal
 
-# A number with at most a short unit or code, a lone sign, or print that wasn't read.
-_VALUE = re.compile(r"(?:[\W\d_]|(?<![^\W\d])[^\W\d]{1,4}(?![^\W\d]))*")
-_WORD = re.compile(r"[^\W\d_]{2}")
 _DIGIT = re.compile(r"\d")
 
 
 def is_value(text: str) -> bool:
-    if not _DIGIT.search(text):
-        return not _WORD.search(text)
-    return len(text.split()) < 5 and bool(_VALUE.fullmatch(text))
+    """Whether it is numbers with at most a unit or code, a lone sign, or print that wasn't read."""
+    letters, digits = sum(map(str.isalpha, text)), sum(map(str.isdigit, text))
+    return letters <= (max(UNIT_LETTERS, digits) if digits else 1)
 
 
 class Column:

@@ -54,7 +54,7 @@ def _is_gutter(margin: Sequence[Span]) -> bool:
     pairs = [(piece.before, piece) for piece in margin if piece.before]
     if len(margin) < min(WIDER) or not pairs:
         return False
-    beside = [(_word_space(a, a.before) + _word_space(b, b.after)) / 2 for a, b in pairs]
+    beside = [max(_word_space(a, a.before), _word_space(b, b.after)) for a, b in pairs]
     width = median([a.space_to(b) for a, b in pairs])
     return width > WIDER[min(len(margin), max(WIDER))] * median(beside)
 

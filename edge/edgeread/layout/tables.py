@@ -118,7 +118,7 @@ def rows_of(cells: Sequence[Span]) -> tuple[list[Span], set[Span]]:
             continue
         if not _is_table(own, columns, valued >= PAGE_ROWS):
             ends.update(cell for cell, _ in own if not cell.led)
-        elif not right.is_prose:
+        elif not right.is_prose or len(own) >= MATCHED * len(right):
             labels.update(cell for cell, _ in own)
     rows = joined(cells, ends)
     keep_nearest(rows)
