@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from edgeread.language.answers import Answer
 from edgeread.language.sentences import running_text
-from edgeread.results import Box, Reading
+from edgeread.results import Block, Box, Reading
 
 TSV_HEADER = "level page_num block_num par_num line_num word_num left top width height conf text"
 _SIGNED_NUMBER = re.compile(r"[-+][$£€¥]?[\d.,]*\d(?:[%€°.,]|°[CF])?|[-+]")
@@ -53,3 +55,17 @@ def rows(
     else:
         texts = sentences_of(reading) if style == "sentences" else [b.text for b in reading.blocks]
         yield from (new or old for new, old in zip(translations, texts, strict=True))
+
+
+def found_rows(style: str, reading: Reading, page: int, answers: Sequence[Answer]) -> Iterator[str]:
+    """Only the answers, best first; JSON has them as `found`, beside the reading."""
+    if style == "json":
+        found = [answer.to_dict() for answer in answers]
+        yield json.dumps(reading.to_dict() | {"found": found}, ensure_ascii=False)
+    elif style == "tsv":
+        blocks = tuple(Block((answer.line,)) for answer in answers)
+        yield from tsv_rows(replace(reading, blocks=blocks), page)
+    elif style == "sentences":
+        yield from (running_text(answer.passage) for answer in answers)
+    else:
+        yield from (f"{answer.label} {answer.text}".lstrip() for answer in answers)

@@ -5,12 +5,15 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from edgeread.language.answers import Answer
 from edgeread.language.sentences import passages, stretches, without_capitals
 from edgeread.results import GAP, Block, Gap, Part, Word, apart
 from edgeread.speech.signs import DOUBT_MARK, in_words
 from edgeread.speech.vocabulary import Vocabulary, vocabulary_for
 
 DOUBT, UNREADABLE, CUT_OFF = "possibly", "unreadable", "cut off"
+MOST_SAID = 5  # of the sentences that hold some words
+_SUBJECTS = {"total": "total", "date": "date", "expiry": "expiry date"}
 _BRACKETS = str.maketrans("[]", "()")  # [[ starts phoneme input in espeak-ng and Piper
 _SIGNS = frozenset("-−–+<>≤≥$£€¥₹₺")  # as a word of its own, each belongs to the number after it
 _NAMES = {
@@ -101,6 +104,17 @@ def _finished(phrase: str, vocabulary: Vocabulary) -> str:
     text = in_words(phrase, vocabulary)
     text = harmless(text.replace(DOUBT_MARK, f" {DOUBT} "))
     return re.sub(r" (?=[,.](?: |$)|\))|(?<=\() ", "", text)
+
+
+def spoken_answer(question: str, answers: Sequence[Answer], voice: str | None = None) -> str:
+    """The best total or date with its label, or the first sentences that hold the given words."""
+    if subject := _SUBJECTS.get(question.lower()):
+        return spoken(answers[0].passage, voice=voice) if answers else f"no {subject} found"
+    if not answers:
+        return harmless(f"not found: {question}")
+    said = [spoken(answer.passage, voice=voice) for answer in answers[:MOST_SAID]]
+    more = [f"and {len(answers) - MOST_SAID} more"] if len(answers) > MOST_SAID else []
+    return _joined([*said, *more], ".")
 
 
 def spelled(text: str) -> str:
