@@ -1,10 +1,11 @@
-"""Reading order, on pages that are typeset, bent and cut into pieces as a detector might cut them."""
+"""Reading order, on pages that are typeset, bent and cut into pieces as a detector might."""
 
 import cmath
 import math
 import random
 import textwrap
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 
@@ -13,7 +14,9 @@ from edgeread.results import Block, Gap, Line, Reading
 from typeset import HEIGHT, LETTER, SPACE, block, part, parts
 
 PITCH = 28
-WORDS = "the old mill stood by a slow river and no one had seen its wheel turn since we left".split()
+WORDS = (
+    "the old mill stood by a slow river and no one had seen its wheel turn since we left".split()
+)
 LABELS = "Rice", "Green tea", "Oil", "Brown bread", "Eggs", "Plum jam", "Soap", "Sea salt"
 VALUES = {
     "units": lambda rng: f"{rng.randint(1, 99)} {rng.choice(['g', 'kcal', 'ml'])}",
@@ -66,7 +69,7 @@ def in_pieces(lines, rng):
     return [
         line[start:end]
         for line, own in zip(lines, cuts, strict=True)
-        for start, end in zip(own, own[1:], strict=False)
+        for start, end in pairwise(own)
     ]
 
 
@@ -259,7 +262,9 @@ def test_any_lines_keep_every_word_and_its_order():
     for _ in range(300):
         lines = []
         for _ in range(rng.randint(1, 14)):
-            text = "".join(rng.choice(["mill", "7", "-", "Oak"]) + rng.choice("  \t") for _ in "1234")
+            text = "".join(
+                rng.choice(["mill", "7", "-", "Oak"]) + rng.choice("  \t") for _ in "1234"
+            )
             place = rng.uniform(0, 400), rng.uniform(0, 200), rng.choice([0, 3, 20, 20, 50])
             line = parts(text.strip(), *place)[: rng.randint(1, 4)]
             lines += [line] if rng.random() < 0.8 or not place[2] else photographed([line], rng)

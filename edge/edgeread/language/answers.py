@@ -53,8 +53,10 @@ def folded(text: str) -> str:
 
 
 def _loosely(phrase: str) -> str:
-    alike = _LOOK_ALIKES if len(phrase) >= LOOSE_LENGTH else {}
-    return "".join(r"[\s.'-]{0,2}" if c == " " else alike.get(c, re.escape(c)) for c in phrase)
+    """A pattern that allows a long label a look-alike letter or a stray space anywhere."""
+    alike, space = (_LOOK_ALIKES, " ?") if len(phrase) >= LOOSE_LENGTH else ({}, "")
+    words = (space.join(alike.get(c, c) for c in word) for word in phrase.split())
+    return r"[\s.'-]{0,2}".join(words)
 
 
 def labels(phrases: str) -> re.Pattern[str]:

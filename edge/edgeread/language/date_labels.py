@@ -33,6 +33,7 @@ _LABELS = {
         "a consommer, a consommer avant, a consommer avant le, a consommer jusqu au, "
         "a consommer de preference avant, a consommer de preference avant le, a utiliser avant, "
         "a consommer de preference avant fin, meilleur avant, peremption, date de peremption, "
+        "avant le, avant fin, antes del, "
         "date d expiration, date limite de consommation, valable jusqu au, dlc, ddm, dluo, "
         "mhd, haltbar, haltbar bis, mindestens haltbar bis, mindestens haltbar bis ende, "
         "verwendbar bis, verw bis, zu verbrauchen bis, verbrauchen bis, verfall, verfalldatum, "
@@ -64,6 +65,7 @@ _LABELS = {
 # Ink-jet printers shorten labels to a letter, which counts only just before a date.
 _INITIAL = re.compile(r"(?<!\w)([evpmfl])[:. ]{0,2}$")
 _INITIALS = {"e": Kind.EXPIRY, "v": Kind.EXPIRY, "l": Kind.LOT} | dict.fromkeys("pmf", Kind.MADE)
+_NOT_A_LABEL = re.compile(r" (?:in|by|for|en|par|por|von)\b(?![\W]*\d)")  # as in "made in Peru"
 _TIME = re.compile(r"\d:\d\d|\dh\d\d")
 _NOTHING_BETWEEN = re.compile(r"(?:[\W_]|\b(?:on|le|el|am|de|del|end|fin|ende|no)\b)*")
 
@@ -90,6 +92,7 @@ class Labelled(NamedTuple):
 def _labels_in(text: str, dates: Sequence[Date]) -> list[Label]:
     """In order. Of two that overlap, the earlier or else the longer is kept."""
     found = [Label(m.span(), kind) for kind, words in _LABELS.items() for m in words.finditer(text)]
+    found = [label for label in found if not _NOT_A_LABEL.match(text, label.place[1])]
     for start, _ in (date.place for date in dates if date.form > Form.DIGITS):
         if initial := _INITIAL.search(text, max(start - 3, 0), start):
             found.append(Label(initial.span(1), _INITIALS[initial[1]]))
@@ -104,31 +107,40 @@ def _adjoin(printed: Print, label: Label, date: Date) -> bool:
     return bool(_NOTHING_BETWEEN.fullmatch(printed.folded, label.place[1], date.place[0]))
 
 
+def _lines_between(printed: Print, label: Label, date: Date) -> int:
+    return printed.line_number(date.place[0]) - printed.line_number(label.place[1] - 1)
+
+
+def _is_lot_number(printed: Print, run: Sequence[Label], date: Date) -> bool:
+    """Whether a lot's label claims it. After "EXP/LOT" the date comes first."""
+    if not run or run[-1].kind is not Kind.LOT or not _adjoin(printed, run[-1], date):
+        return False
+    between = printed.folded[run[-2].place[1] : run[-1].place[0]] if len(run) > 1 else ""
+    return date.form is Form.DIGITS or between.strip(" .") != "/"
+
+
 def _paired(printed: Print, run: Sequence[Label], dates: Sequence[Date]) -> Iterator[Labelled]:
     """Labels with no date among them, and the dates from there to the next label."""
     dated = [label for label in run if label.kind is not Kind.LOT]
-    if len(dated) > 1 and dated[-1].kind is Kind.DATE:  # as in "best before: see the date below"
-        dated = dated[:-1]
+    if len(dated) > 1 and dated[-1].kind is Kind.DATE and dated[-2].kind is Kind.EXPIRY:
+        dated.pop()  # as in "best before: see the date below"
     plain = [date for date in dates if date.form > Form.DIGITS]
-    if len({label.kind for label in dated}) == len(dated) == len(plain) > 1:  # "MFG/EXP", or headings
-        yield from (Labelled(date, own, True) for own, date in zip(dated, plain, strict=True))
+    if len({label.kind for label in dated}) == len(dated) == len(plain) > 1:  # as under headings
+        for own, date in zip(dated, plain, strict=True):
+            yield Labelled(date, own, _lines_between(printed, own, date) <= len(run))
         return
-    if run and _adjoin(printed, run[-1], dates[0]) and run[-1].kind is not Kind.DATE:
-        if run[-1].kind is Kind.LOT and dated and plain[:1] == dates[:1]:  # "EXP/LOT"
-            yield Labelled(dates[0], dated[-1], False)
-            dated = []
-        elif run[-1].kind is Kind.LOT:
-            yield Labelled(dates[0], run[-1], True)
-        else:
-            yield Labelled(dates[0], run[-1], True)
-            dated = []
+    if _is_lot_number(printed, run, dates[0]):
+        yield Labelled(dates[0], run[-1], True)
         plain = [date for date in plain if date != dates[0]]
     elif dated and _adjoin(printed, dated[-1], dates[0]):
-        plain = list(dict.fromkeys([dates[0], *plain]))
-    for number, date in enumerate(plain):
-        label = dated[-1] if dated and not number else None
-        lines = printed.line_number(date.place[0]) - printed.line_number(label.place[1] - 1) if label else 0
-        yield Labelled(date, label, lines == 0 or (lines == 1 and len(plain) == 1))
+        line = printed.line_number(dates[0].place[0])
+        if not plain or printed.line_number(plain[0].place[0]) > line:
+            plain.insert(0, dates[0])  # bare digits are a date where a label says so
+    if dated and plain:
+        label, date = dated[-1], plain.pop(0)
+        lines = _lines_between(printed, label, date)
+        yield Labelled(date, label, lines == 0 or (lines == 1 and not plain))
+    yield from (Labelled(date, None, True) for date in plain)
 
 
 def _labelled_dates(printed: Print) -> list[Labelled]:
@@ -154,23 +166,31 @@ def _answer(printed: Print, item: Labelled, disputed: bool) -> Answer:
 
 def _is_earlier(date: Date, other: Date) -> bool:
     """However either is read."""
-    return 0 < min(date.meanings)[0] and max(date.meanings) < min(other.meanings)
+    return min(date.meanings)[0] > 0 and max(date.meanings) < min(other.meanings)
+
+
+def _latest_bare(printed: Print, items: Sequence[Labelled]) -> list[Labelled]:
+    """Where the label wasn't read: a date after that of manufacture, or a lot's later date."""
+    bare = [item.date for item in items if not item.label and item.date.form >= Form.MONTH]
+    made = [item.date for item in items if item.kind is Kind.MADE]
+    if not made and len(bare) == 2 and _LABELS[Kind.LOT].search(printed.folded):
+        made = [min(bare, key=lambda date: min(date.meanings))]
+    later = (date for date in bare for day in made[:1] if max(date.meanings) > max(day.meanings))
+    return [Labelled(date, None, False) for date in later]
 
 
 def find_expiry(printed: Print) -> tuple[Answer, ...]:
-    """A date without its label is offered, with doubt, only beside a lot or a date of making."""
     items = _labelled_dates(printed)
     made = [item.date for item in items if item.kind is Kind.MADE]
     chosen = [item for item in items if item.kind is Kind.EXPIRY]
     chosen = chosen or [item for item in items if item.kind is Kind.SELL_BY]
-    if not chosen and made:
-        bare = (item for item in items if not item.label and item.date.form >= Form.MONTH)
-        later = [item for item in bare if not any(_is_earlier(item.date, day) for day in made[:1])]
-        chosen = [item._replace(sure=False) for item in later]
+    chosen = chosen or _latest_bare(printed, items)
     chosen = sorted(chosen, key=lambda item: (not item.sure, -item.date.form))[:MOST_ANSWERS]
     rivals = len({item.date.meanings for item in chosen if item.sure}) > 1
     return distinct(
-        _answer(printed, item, rivals or not item.sure or any(_is_earlier(item.date, d) for d in made))
+        _answer(
+            printed, item, rivals or not item.sure or any(_is_earlier(item.date, d) for d in made)
+        )
         for item in chosen
     )
 

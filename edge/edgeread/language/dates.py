@@ -47,7 +47,9 @@ _YEAR = r"'?(?P<y>(?:19|20)\d\d|\d\d(?!:\d))"
 _BY_NAME = r"(?: del? | of |[ ,./-]{0,3})"
 _MARK = r" ?[./-] ?"
 _START = r"(?<!\d)(?<!\d[./:,-])"
-_END = r"(?:(?!\d|[./,-]\d)|(?=[ -]?\d\d:\d\d)|(?=-\d\d?[./]\d))"  # a time or a second date may follow
+_END = (
+    r"(?:(?!\d|[./,-]\d)|(?=[ -]?\d\d:\d\d)|(?=-\d\d?[./]\d))"  # a time or a second date may follow
+)
 
 # In a tie, the first wins. Groups a and b are day and month in either order.
 _PATTERNS = [

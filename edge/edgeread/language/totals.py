@@ -26,14 +26,14 @@ _FINAL = labels(
     "rechnungsbetrag, gesamtsumme"
 )
 _TOTAL = labels(
-    "total, totals, totale, totaal, tota, otal, totl, ttl, tot, amount, amt, due, net, nett, "
+    "total, totals, totale, totaal, tota, otal, totl, ttl, tl, tot, amount, amt, due, net, nett, "
     "balance, importe, montant, somme, summe, gesamt, betrag, brutto"
 )
 _PART = labels(
     "sub, subtotal, sous total, zwischensumme, excl, exclude, excluded, excluding, exclusive, ex, "
-    "before, ht, netto, base, qty, quantity, saving, savings, saved, discount, disc, point, points, "
-    "tip, tips, gratuity, previous, last, minimum, deposit, supplies, taxable, descuento, remise, "
-    "rabatt, anterior, precedent, overdue, count"
+    "before, ht, netto, base, qty, quantity, saving, savings, saved, discount, disc, points, "
+    "point, tip, tips, gratuity, previous, last, minimum, deposit, supplies, taxable, descuento, "
+    "remise, rabatt, anterior, precedent, overdue, count"
 )
 _TAX = labels("tax, taxes, gst, 6st, sst, hst, vat, iva, tva, mwst, ust, steuer")
 _WITH_TAX = re.compile(r"(?<![a-z])(?:[il1]nc|ink[l1]|with|after|con |avec|mit )")
@@ -105,7 +105,9 @@ def _row(text: str, label: Range, amounts: Sequence[re.Match[str]]) -> Row:
     kind = _kind(text[slice(*label)])
     if kind is Kind.ROUNDING and cents > LARGEST_ROUNDING:
         kind = Kind.TOTAL
-    return Row(kind, label, last.span(), cents, len(amounts), len(decimals) == 2 and _is_money(last))
+    return Row(
+        kind, label, last.span(), cents, len(amounts), len(decimals) == 2 and _is_money(last)
+    )
 
 
 def _rows(text: str) -> Iterator[Row]:
@@ -133,11 +135,21 @@ def _paid(rows: Sequence[Row]) -> set[int]:
     return {row.cents - change for row in rows if row.kind is Kind.PAYMENT and row.cents > change}
 
 
+def _unlabelled(rows: Sequence[Row]) -> dict[Row, float]:
+    """Where a total's label was misread, the payment and its change still point to it."""
+    end = next((n for n, row in enumerate(rows) if row.kind is Kind.CHANGE), 0)
+    paid = _paid(rows)
+    agreeing = [row for row in rows[:end] if row.kind is Kind.OTHER and row.cents in paid]
+    return {row: PAID for row in agreeing[-1:] if len(paid) == 1}
+
+
 def _scores(rows: Sequence[Row]) -> dict[Row, float]:
     places = [n for n, row in enumerate(rows) if row.kind in (Kind.FINAL, Kind.TOTAL)]
     paying = (n for n, row in enumerate(rows) if row.kind in (Kind.PAYMENT, Kind.CHANGE))
     end = next((n for n in paying if places and n > places[0]), len(rows))
-    last = max((n for n in places if n < end and rows[n].amounts == 1 and rows[n].cents), default=-1)
+    last = max(
+        (n for n in places if n < end and rows[n].amounts == 1 and rows[n].cents), default=-1
+    )
     paid, counts = _paid(rows), Counter(row.cents for row in rows)
     return {
         rows[n]: (FINAL_LABEL if rows[n].kind is Kind.FINAL else TOTAL_LABEL)
@@ -164,7 +176,9 @@ def _contradicted(row: Row, rows: Sequence[Row]) -> bool:
 def find_totals(printed: Print) -> tuple[Answer, ...]:
     rows = list(_rows(printed.folded))
     scores = _scores(rows)
-    ranked = sorted(reversed(scores), key=lambda row: -scores[row])[:MOST_ANSWERS]
+    if not _paid(rows) & {row.cents for row in scores}:
+        scores = _unlabelled(rows) | scores
+    ranked = sorted(scores, key=lambda row: (-scores[row], -row.value[0]))[:MOST_ANSWERS]
     answers = []
     for row in ranked:
         rival = max((scores[other] for other in ranked if other.cents != row.cents), default=0)

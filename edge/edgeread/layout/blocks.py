@@ -54,7 +54,7 @@ def _is_list(rows: Sequence[Span]) -> bool:
 
 
 def _divided(rows: list[Span], table_rows: set[Span]) -> Iterator[tuple[list[Span], bool]]:
-    """A stack of rows as its table, and any paragraph above or below; each with whether it is one."""
+    """A stack of rows as tables and paragraphs, each with whether it is a table."""
     places = [number for number, row in enumerate(rows) if row in table_rows]
     if not places:
         yield rows, _is_list(rows)
@@ -76,7 +76,9 @@ def _extent(rows: list[Span], table: bool, number: int) -> Extent:
     size = max([row.size for row in rows])
     lefts, rights = [row.left for row in rows], [row.right for row in rows]
     prose = not table and Column(rows).is_prose
-    left, right = (median(lefts), median(rights)) if prose and len(rows) > 4 else (min(lefts), max(rights))
+    left, right = (
+        (median(lefts), median(rights)) if prose and len(rows) > 4 else (min(lefts), max(rights))
+    )
     top = rows[0].level - (0.5 - INSET) * rows[0].size
     bottom = rows[-1].level + (0.5 - INSET) * rows[-1].size
     return Extent(left, top, right, bottom, size, len(rows), prose, number)

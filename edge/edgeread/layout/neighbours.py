@@ -33,7 +33,7 @@ def pairs_within(boxes: Sequence[Numbers], points: Sequence[Numbers]) -> tuple[I
 
 
 def _best_slope(runs: Numbers, rises: Numbers, slope_error: float) -> float:
-    """The slope at which most pairs are level. Short labels show it less well than their rows do."""
+    """The slope at which most pairs are level. Rows show it better than short labels do."""
     misses = (rises - (slope_error * SLOPES)[:, None] * runs) / MATCH_WIDTH
     merits = MATCH_WEIGHT * np.exp(-misses * misses / 2).sum(1) - SLOPES * SLOPES / 2
     return float(slope_error * SLOPES[merits.argmax()])

@@ -48,7 +48,7 @@ def _split_down(extents: Sequence[Extent]) -> list[list[Extent]]:
         if len(groups) < len(columns) and extent.left >= columns[len(groups)][0]:
             groups.append([])
         groups[-1].append(extent)
-    # A caption between two columns of prose would break the sentence that runs from one to the next.
+    # A caption between two columns of prose would break the sentence that runs on.
     prose = [n for n, group in enumerate(groups) if any(extent.prose for extent in group)]
     captions = set(range(prose[0], prose[-1])) - set(prose) if prose else set()
     return [groups[n] for n in sorted(range(len(groups)), key=lambda n: n in captions) if groups[n]]

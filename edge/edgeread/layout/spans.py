@@ -17,7 +17,7 @@ _MARKS = re.compile(r"[^\w…]+")
 
 @dataclass(slots=True, eq=False)
 class Span:
-    """Neighbouring parts of a line, in the level frame. Pieces join into cells, and cells into rows."""
+    """Neighbouring parts of a line, in the level frame: a piece, a cell or a whole row."""
 
     parts: list[Part]
     left: float
@@ -97,7 +97,11 @@ def pieces_of(lines: Sequence[tuple[Sequence[Part], list[int]]]) -> tuple[list[S
     left, right, middle, height, size, slope_error = placed(parts, counts)
     line_ends = np.cumsum(counts) - 1
     last_parts = set(line_ends.tolist())
-    led = {end + 1 - len(line) + n for (line, ns), end in zip(lines, line_ends, strict=True) for n in ns}
+    led = {
+        end + 1 - len(line) + n
+        for (line, ns), end in zip(lines, line_ends, strict=True)
+        for n in ns
+    }
     spaces = left[1:] - right[:-1]
     wide = np.flatnonzero(spaces > NARROWEST_GUTTER * size[1:])
     starts = [0, *(n + 1 for n in sorted({*wide.tolist(), *last_parts, *led}))]
