@@ -102,7 +102,7 @@ class Print:
         doubtful = disputed or bool(before or after) or any(word.doubtful for word in words)
         box, confidence = Line.of(words).box, mean_confidence(words)
         name = " ".join(self.text[slice(*label)].split()).strip(" :=*…") if label else ""
-        said = [
+        said: list[Part] = [
             *(Word(word, confidence, box) for word in f"{name}:".split() if name),
             *before,
             *(Word(word, confidence, box, doubtful) for word in text.split()),

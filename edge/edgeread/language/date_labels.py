@@ -145,7 +145,8 @@ def _paired(printed: Print, run: Sequence[Label], dates: Sequence[Date]) -> Iter
 
 def _labelled_dates(printed: Print) -> list[Labelled]:
     dates = dates_in(printed.folded)
-    marks = sorted([*dates, *_labels_in(printed.folded, dates)], key=lambda mark: mark.place)
+    marks: list[Date | Label] = [*dates, *_labels_in(printed.folded, dates)]
+    marks.sort(key=lambda mark: mark.place)
     result: list[Labelled] = []
     run: list[Label] = []
     for _, group in groupby(marks, type):

@@ -20,15 +20,15 @@ class Span:
     """Neighbouring parts of a line, in the level frame: a piece, a cell or a whole row."""
 
     parts: list[Part]
+    led: bool  # leader dots follow it
+    read_on: bool  # the next piece in the list was read as part of the same line
     left: float
     right: float
     level: float  # of its middle
     size: float  # of the print
     start_level: float
     end_level: float
-    word_space: float = 0.0  # the mean of its own, if it has any
-    led: bool = False  # leader dots follow it
-    read_on: bool = False  # the next piece in the list was read as part of the same line
+    word_space: float  # the mean of its own, if it has any
     before: "Span | None" = None  # the next span on the same level, however far
     after: "Span | None" = None
     above: list["Span"] = field(default_factory=list)  # those in the next line up that overlap it
@@ -114,7 +114,7 @@ def pieces_of(lines: Sequence[tuple[Sequence[Part], list[int]]]) -> tuple[list[S
     columns = left[firsts], right[lasts], levels, areas / inked, middle[firsts], middle[lasts]
     rows = np.array([*columns, word_spaces]).T.tolist()
     pieces = [
-        Span(parts[start:stop], *row, stop - 1 in led, stop - 1 not in last_parts)
+        Span(parts[start:stop], stop - 1 in led, stop - 1 not in last_parts, *row)
         for (start, stop), row in zip(pairwise(starts), rows, strict=True)
     ]
     usual = sorted([piece.size for piece in pieces])[len(pieces) // 2]

@@ -87,7 +87,7 @@ def _dash_meaning(mark: str, spaced: bool, before: str, after: str) -> str | Non
 
 def _dash(words: Vocabulary, match: re.Match[str]) -> str:
     meaning = _dash_meaning(match[1], bool(match[2]), *_sides(match))
-    return f" {words.signs[meaning]} " if meaning in words.signs else match[0]
+    return f" {words.signs[meaning]} " if meaning and meaning in words.signs else match[0]
 
 
 def _price(words: Vocabulary, match: re.Match[str]) -> str:

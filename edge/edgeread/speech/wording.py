@@ -45,7 +45,7 @@ def _doubts(words: Sequence[Word]) -> list[bool]:
 
 def _marked(words: Sequence[Word], table: bool) -> str:
     """The words with a mark before each run of doubt, and a comma between a table's cells."""
-    doubts, text = _doubts(words), []
+    doubts, text = _doubts(words), list[str]()
     lowered = without_capitals([harmless(word.text) for word in words])
     for n, word in enumerate(words):
         new_cell = table and n > 0 and apart(words[n - 1], word)
