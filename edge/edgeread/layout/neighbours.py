@@ -17,7 +17,8 @@ MOST_DRIFT = 0.3  # until the next line would be as near
 OVERLAP = 1.0  # of two pieces that were read apart
 MOST_RATIO = 2.5  # of sizes in one row
 LINE_REACH = 3.6  # from one line to the next, middle to middle, with a blank line between
-SAME_LINE = 0.6
+SAME_LINE = 0.6  # two spans that are nearer than this are not one over the other
+STAGGER = 1.1  # by which the first lines of two columns may differ
 
 SURE_SLOPE = 0.01  # a frame that is known this well needs no help from the rows
 SLOPES = np.linspace(-3, 3, 25)  # those tried, in standard errors
@@ -83,16 +84,25 @@ def _cost(space: Numbers, offset: Numbers | float) -> Numbers:
     return np.asarray(np.log1p(space) + 3.7 * offset * offset)
 
 
+def _beyond(span: Span, others: Sequence[Span]) -> list[Span]:
+    """Of the spans on one side of a span, those that aren't in the nearest line."""
+    nearest = min(others, key=lambda other: abs(other.level - span.level))
+    beyond = []
+    for other in others:
+        hidden = other.left < nearest.right and nearest.left < other.right
+        if abs(other.level - nearest.level) > (SAME_LINE if hidden else STAGGER) * span.size:
+            beyond.append(other)
+    return beyond
+
+
 def keep_nearest(spans: Sequence[Span]) -> None:
     """Of the spans above and below each, keep those with no other line between."""
     far = []
     for span in spans:
         if len(span.below) > 1:
-            limit = min([s.level for s in span.below]) + SAME_LINE * span.size
-            far += [(span, lower) for lower in span.below if lower.level > limit]
+            far += [(span, lower) for lower in _beyond(span, span.below)]
         if len(span.above) > 1:
-            limit = max([s.level for s in span.above]) - SAME_LINE * span.size
-            far += [(upper, span) for upper in span.above if upper.level < limit]
+            far += [(upper, span) for upper in _beyond(span, span.above)]
     for upper, lower in dict.fromkeys(far):
         upper.below.remove(lower)
         lower.above.remove(upper)
