@@ -16,7 +16,7 @@ from export.datasets import Label, rectangle
 from export.detector.classifiers import RECIPES
 from export.measure.readers import tiny_models
 from export.measure.scoring import Comparison, score, spoken_form
-from export.papers.knn import QUANTUM, Neighbours
+from export.papers.knn_onnx import QUANTUM, Neighbours
 from export.training import onnx_forms
 from scenes import LIBRARY, ROOT, page, system_font
 

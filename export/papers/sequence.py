@@ -2,22 +2,25 @@
 
 import json
 import random
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from tqdm import trange
 
 from edgeread import presets
+from edgeread.core.arrays import Floats, Mask
 from edgeread.core.models import Model
 from edgeread.core.paths import MODELS
 from edgeread.language.lexicon import distance
 from edgeread.language.prior import prior_for
-from edgeread.papers.neumann_matas import sequence
-from edgeread.papers.neumann_matas.sequence import Graph, SequenceRecognizer, Weights
+from edgeread.papers.neumann_matas.graph import MARGIN, Graph, cut_strip, graphs_of
+from edgeread.papers.neumann_matas.path import Weights, best_route, transitions
+from edgeread.papers.neumann_matas.sequence import SequenceRecognizer
 from edgeread.pipeline import Pipeline
 from edgeread.recognition import selection
 from edgeread.recognition.interface import Expectation, Transcript
@@ -30,83 +33,104 @@ from export.papers.knn import LATIN, build
 from export.synth.fonts import Catalogue
 from export.training.options import training_parser
 
-FONTS = 160
+FONTS = 160  # every template is searched for every region, so more fonts cost time
+WORD_END_MARGIN = 0.25  # text heights: less than a line's, which would show the next word
+# Each round of the search scales this share of the weights, by factors of this log deviation.
+CHANGED_SHARE, CHANGE_SIZE = 0.4, 0.45
+INCIDENTAL_FRAMES = 100  # of ICDAR 2015, whose clutter would otherwise outweigh the focused photos
+IS_TEXT = 0.55  # the overlap with a label, as a share of their union, that makes a word text
+REGULARISATION = 30  # scikit-learn's C: weak, since there are thousands of words for each weight
 
 
-def examples(recognizer: SequenceRecognizer, folder: Path) -> list[tuple[str, list[Graph]]]:
+class Example(NamedTuple):
+    text: str
+    graphs: list[Graph]
+
+
+class Judged(NamedTuple):
+    """Words that were read, a row each."""
+
+    evidence: Floats
+    counted: Mask  # false on text that the labels call unreadable
+    is_text: Mask
+    is_right: Mask
+
+
+def examples(recognizer: SequenceRecognizer, folder: Path) -> list[Example]:
+    """The labelled words in which some region looks like a letter."""
     found = []
     for photo in load_photos(folder):
-        scene, labels = (
-            Scene(photo.grey()),
-            [label for label in photo.labels if label.text.isalnum()],
-        )
-        views = label_bands(labels).padded(along=0.25, across=sequence.MARGIN)
-        found += [
-            (label.text, recognizer.graphs(scene, view)[0])
-            for label, view in zip(labels, views, strict=True)
-        ]
-    return [example for example in found if example[1]]
+        scene = Scene(photo.grey())
+        labels = [label for label in photo.labels if label.text.isalnum()]
+        views = label_bands(labels).padded(along=WORD_END_MARGIN, across=MARGIN)
+        for label, view in zip(labels, views, strict=True):
+            if graphs := graphs_of(recognizer.templates, cut_strip(scene, view)):
+                found.append(Example(label.text, graphs))
+    return found
 
 
-def fit(
-    recognizer: SequenceRecognizer, cases: list[tuple[str, list[Graph]]], rounds: int, seed: int
-) -> Weights:
-    """Random local search for the fewest wrong words, with edit distance to break the plateaus."""
-    transitions, allowed = recognizer.transitions(prior_for("en")), np.ones(len(LATIN), bool)
+def _loss(weights: Weights, cases: list[Example], language: Floats) -> float:
+    """Mostly the share of wrong words. The root of the edit distance breaks its plateaus."""
+    edits, allowed = [], np.ones(len(LATIN), bool)
+    for text, graphs in cases:
+        route = best_route(graphs, weights, language, allowed)
+        read = "".join(LATIN[index] for index in route.graph.classes[route.nodes])
+        edits.append(distance(text, read))
+    return float(np.mean(np.sqrt(edits)))
 
-    def loss(weights: Weights) -> float:
-        edits = []
-        for text, graphs in cases:
-            paths = (
-                (*sequence.select(graph, weights, transitions, allowed), graph) for graph in graphs
-            )
-            path, _, graph = max(paths, key=lambda found: found[1])
-            edits.append(distance(text, "".join(LATIN[index] for index in graph.classes[path])))
-        return float(np.mean(np.sqrt(edits)))
 
-    rng, best = np.random.default_rng(seed), Weights()
-    least = loss(best)
+def fit(cases: list[Example], rounds: int, seed: int) -> Weights:
+    """By random local search."""
+    rng, language = np.random.default_rng(seed), transitions(LATIN, prior_for("en"))
+    best = Weights()
+    least = _loss(best, cases, language)
     for _ in (bar := trange(rounds, desc="weights")):
-        change = np.exp(rng.normal(0, 0.45, len(best)) * (rng.random(len(best)) < 0.4))
-        trial = Weights(*(np.array(best) * change).round(3).tolist())
-        if (value := loss(trial)) < least:
-            best, least = trial, value
+        steps = rng.normal(0, CHANGE_SIZE, len(best)) * (rng.random(len(best)) < CHANGED_SHARE)
+        trial = Weights(*(np.array(best) * np.exp(steps)).round(3).tolist())
+        if (loss := _loss(trial, cases, language)) < least:
+            best, least = trial, loss
         bar.set_postfix_str(f"loss {least:.3f}")
     return best
 
 
-def fit_judgement(recognizer: SequenceRecognizer, train: Path) -> list[list[float]]:
-    """Two logistic regressions on the words that the preset's own lines give."""
-    expected = Expectation(prior_for("any"))
-    rows, weights, placed, right = (list[Any]() for _ in range(4))
-    pipeline = Pipeline(
-        replace(
-            presets.neumann_matas(verified=False),
-            recognizer=lambda _, line, __: Transcript(line, []),
-        ),
-        expected,
-    )
-    for photo, pixels in chain(
-        decoded(train / "icdar2013"), islice(decoded(train / "icdar2015"), 100)
-    ):
+def _judged_words(recognizer: SequenceRecognizer, train: Path) -> Iterator[Judged]:
+    """The words on each line that the paper's own stages find, against the labels."""
+    expected, preset = Expectation(prior_for("any")), presets.neumann_matas(verified=False)
+    line_finder = replace(preset, recognizer=lambda _, line, __: Transcript(line, []))
+    pipeline = Pipeline(line_finder, expected)
+    incidental = islice(decoded(train / "icdar2015"), INCIDENTAL_FRAMES)
+    for photo, pixels in chain(decoded(train / "icdar2013"), incidental):
         scene = Scene(pixels)
         for line in pipeline.find(scene).lines:
             transcript, evidence = recognizer.words(scene, line, expected)
             found = selection.placed([transcript])
-            comparison = Comparison(
-                photo.labels, list(map(Label, found.texts, found.bands.corners))
-            )
-            weights += (~comparison.excused).astype(float).tolist()
-            rows += evidence.tolist()
-            placed += list((comparison.overlap > 0.55).sum(0) > 0)
-            right += np.isin(
-                np.arange(len(evidence)), list(comparison.matches("word").values())
-            ).tolist()
-    models = (
-        LogisticRegression(C=30, fit_intercept=False, max_iter=2000).fit(rows, y, weights)
-        for y in (placed, right)
-    )
-    return [model.coef_[0].round(3).tolist() for model in models]
+            words = list(map(Label, found.texts, found.bands.corners))
+            comparison = Comparison(photo.labels, words)
+            is_text = np.asarray((comparison.overlap > IS_TEXT).any(0))
+            is_right = np.isin(np.arange(len(words)), list(comparison.matches("word").values()))
+            yield Judged(evidence, ~comparison.excused, is_text, is_right)
+
+
+def fit_judgement(recognizer: SequenceRecognizer, train: Path) -> list[list[float]]:
+    """The weights of two logistic regressions: that a word is text, and that it is right."""
+    words = Judged(*map(np.concatenate, zip(*_judged_words(recognizer, train), strict=True)))
+    weights = []
+    for answers in (words.is_text, words.is_right):
+        model = LogisticRegression(C=REGULARISATION, fit_intercept=False, max_iter=2000)
+        model.fit(words.evidence, answers, sample_weight=words.counted.astype(float))
+        weights.append(model.coef_[0].round(3).tolist())
+    return weights
+
+
+def chosen_fonts(assets: Path, seed: int) -> list[Path]:
+    """Distinct fonts that have both cases."""
+    catalogue, rng = Catalogue(assets), random.Random(seed)
+    paths: list[Path] = []
+    while len(paths) < FONTS:
+        font = catalogue.pick(rng, LATIN)
+        if not font.capitals_only and font.path not in paths:
+            paths.append(font.path)
+    return paths
 
 
 def main() -> None:
@@ -114,23 +138,14 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=MODELS / "knn.onnx")
     parser.add_argument("--rounds", type=int, default=100)
     options = parser.parse_args()
-    catalogue, rng, fonts = (
-        Catalogue(options.assets),
-        random.Random(options.seed),
-        dict[Path, None](),
-    )
-    while len(fonts) < FONTS:
-        font = catalogue.pick(rng, LATIN)
-        fonts |= {} if font.capitals_only else {font.path: None}
-    fitted = {"weights": json.dumps(Weights()), "judgement": "[]"}
-    build(list(fonts), LATIN, options.output, fitted)
-    recognizer, folder = SequenceRecognizer(Model(options.output)), options.train / "icdar2013"
-    recognizer.weights = fit(recognizer, examples(recognizer, folder), options.rounds, options.seed)
-    fitted = {
-        "weights": json.dumps(recognizer.weights),
-        "judgement": json.dumps(fit_judgement(recognizer, options.train)),
-    }
-    build(list(fonts), LATIN, options.output, fitted)
+    fonts = chosen_fonts(options.assets, options.seed)
+    build(fonts, LATIN, options.output, {"weights": json.dumps(Weights()), "judgement": "[]"})
+    recognizer = SequenceRecognizer(Model(options.output))
+    cases = examples(recognizer, options.train / "icdar2013")
+    recognizer.weights = fit(cases, options.rounds, options.seed)
+    judgement = fit_judgement(recognizer, options.train)
+    fitted = {"weights": json.dumps(recognizer.weights), "judgement": json.dumps(judgement)}
+    build(fonts, LATIN, options.output, fitted)
     print(f"{options.output}: {recognizer.weights}")
 
 

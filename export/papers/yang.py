@@ -23,6 +23,19 @@ from export.training.optimizer import Optimizer, has_bfloat16
 from export.training.options import training_parser
 
 BATCH = 256
+HIDDEN = 500  # the paper's inner-product layer, whose outputs the SVM takes
+PEAK_RATE, WARM_UP_STEPS = 0.012, 100
+SVM_EXAMPLES = 3000  # its support vectors, and so its time a window, grow with this
+SVM_C, SVM_GAMMA = 3, 0.3  # gamma is relative to the features' total variance
+DRAWN_STRIPS = 24_000
+REAL_REPEATS = 6  # the real crops are few, so each is shown with several jitters
+TEXTURES, MINED_SCENES = 150_000, 1200
+# The verifier's text: the first patches are drawn and the last are real.
+VERIFIER_DRAWN, VERIFIER_REAL = 80_000, 40_000
+MINED_PLACES = (0.3, 0.7)  # along each false line
+MOST_MINED = 60  # windows from one scene, so that one brick wall doesn't fill the set
+CLEARANCE = 1.2  # text heights between a false window and any word
+EXAMPLE = torch.zeros(1, 1, windows.SIDE, windows.SIDE)
 
 
 class Maxout(nn.Module):
@@ -35,68 +48,62 @@ class Maxout(nn.Module):
 def network(filters: tuple[int, int], classes: int, dropout: float) -> nn.Sequential:
     first, second = filters
     return nn.Sequential(
-        *(nn.Conv2d(1, first, 5), Maxout(), nn.Conv2d(first // 2, second, 5), Maxout()),
-        *(nn.Conv2d(second // 2, 500, 3), nn.ReLU(), nn.Flatten()),  # the inner-product layer
-        *(nn.Dropout(dropout), nn.Linear(500, classes)),
+        nn.Conv2d(1, first, 5),
+        Maxout(),
+        nn.Conv2d(first // 2, second, 5),
+        Maxout(),
+        nn.Conv2d(second // 2, HIDDEN, 3),  # it covers all that is left of the window
+        nn.ReLU(),
+        nn.Flatten(),
+        nn.Dropout(dropout),
+        nn.Linear(HIDDEN, classes),
     )
 
 
 def fit(model: nn.Sequential, pictures: Floats, classes: Indices, steps: int, title: str) -> None:
-    optimizer, images, answers = (
-        Optimizer(model),
-        torch.from_numpy(pictures),
-        torch.from_numpy(classes),
-    )
+    optimizer = Optimizer(model)
+    images, answers = torch.from_numpy(pictures), torch.from_numpy(classes)
     for step in trange(steps, desc=title, mininterval=5):
         chosen = torch.randint(len(images), (BATCH,))
-        batch = images[chosen] * (torch.randint(2, (BATCH, 1, 1, 1)) * 2.0 - 1)
+        polarities = torch.randint(2, (BATCH, 1, 1, 1)) * 2.0 - 1
+        batch = (images[chosen] * polarities).to(memory_format=torch.channels_last)
         with torch.autocast("cpu", enabled=has_bfloat16()):
-            loss = functional.cross_entropy(
-                model(batch.to(memory_format=torch.channels_last)).float(), answers[chosen]
-            )
+            loss = functional.cross_entropy(model(batch).float(), answers[chosen])
         model.zero_grad()
         torch.autograd.backward(loss)
-        optimizer.step(0.012 * min(step / 100, 1) * (1 - step / steps))
+        optimizer.step(PEAK_RATE * min(step / WARM_UP_STEPS, 1) * (1 - step / steps))
 
 
 def false_windows(sample: Sample) -> Floats:
     """Windows on the lines that the heuristics propose away from all labelled text."""
     plane = sample.scene.plane(View(step=6))
-    lines = plane.to_scene(regions.PairHeuristics()(regions.Mser()(plane))).padded(
-        along=0, across=windows.MARGIN
-    )
-    squares = windows.squares_at(lines.repeat(2), np.tile([0.3, 0.7], len(lines)))
-    squares = squares.without(sample.words.near(squares.centre, reach=1.2)[1])
-    return windows.windows(sample.scene, squares[:60]).astype(np.float16)
+    lines = plane.to_scene(regions.PairHeuristics()(regions.Mser()(plane)))
+    views = lines.padded(along=0, across=windows.MARGIN).repeat(len(MINED_PLACES))
+    squares = windows.squares_at(views, np.tile(MINED_PLACES, len(lines)))
+    _, on_text = sample.words.near(squares.centre, reach=CLEARANCE)
+    return windows.windows(sample.scene, squares.without(on_text)[:MOST_MINED]).astype(np.float16)
 
 
 def train_verifier(text: Floats, other: Floats, steps: int, models: Path) -> None:
     pictures, classes = np.concatenate([other, text]), np.repeat([0, 1], [len(other), len(text)])
-    model, example = network((20, 50), 2, 0.5), torch.zeros(1, 1, windows.SIDE, windows.SIDE)
+    model = network(filters=(20, 50), classes=2, dropout=0.5)
     fit(model, pictures, classes, steps, "verifier")
-    features = model[:-2]
-    onnx_forms.save(
-        to_onnx(features, example, ["features"]),
-        models / "yang-verifier.onnx",
-        "yang-verifier",
-        windows.INPUTS,
-    )
-    chosen = torch.randperm(len(pictures))[:3000].numpy()
+    features = model[:-2]  # without the dropout and the classifier, which the SVM replaces
+    exported = to_onnx(features, EXAMPLE, ["features"])
+    onnx_forms.save(exported, models / "yang-verifier.onnx", "yang-verifier", windows.INPUTS)
+    chosen = torch.randperm(len(pictures))[:SVM_EXAMPLES].numpy()
     with torch.no_grad():
         rows = features(torch.from_numpy(pictures[chosen]).float()).numpy()
-    svm = onnx_forms.from_sklearn(
-        onnx_forms.ProbableSvm(3, 0.3 / rows.var(0).sum()).fit(rows, classes[chosen]), 500
-    )
-    onnx_forms.halve_weights(svm)
-    onnx_forms.save(svm, models / "yang-svm.onnx", "yang-svm", windows.FEATURES)
+    svm = onnx_forms.ProbableSvm(SVM_C, SVM_GAMMA / rows.var(0).sum()).fit(rows, classes[chosen])
+    exported = onnx_forms.from_sklearn(svm, HIDDEN)
+    onnx_forms.halve_weights(exported)
+    onnx_forms.save(exported, models / "yang-svm.onnx", "yang-svm", windows.FEATURES)
 
 
 def train_characters(pictures: Floats, classes: Indices, steps: int, models: Path) -> None:
-    model = network((32, 96), len(LATIN), 0.15)
+    model = network(filters=(32, 96), classes=len(LATIN), dropout=0.15)
     fit(model, pictures, classes, steps, "characters")
-    exported = to_onnx(
-        model.append(nn.Softmax(1)), torch.zeros(1, 1, windows.SIDE, windows.SIDE), ["classes"]
-    )
+    exported = to_onnx(model.append(nn.Softmax(1)), EXAMPLE, ["classes"])
     onnx_forms.save(
         exported, models / "yang-characters.onnx", "yang-characters", windows.INPUTS, alphabet=LATIN
     )
@@ -111,23 +118,17 @@ def main() -> None:
     rng, chooser = np.random.default_rng(options.seed), random.Random(options.seed)
     samples = Samples(options.assets, options.train)
     maker = StripMaker(samples.maker.typesetter, samples.maker.backgrounds)
-    strips = (maker.strip(chooser) for _ in trange(24_000, desc="strips"))
-    crops = [as_crop(s.text, s.pixels, s.boxes) for s in strips if s.boxes is not None]
-    pictures, classes = character_patches(
-        crops + 6 * load_crops(options.train / "words_iiit5k.zip"), rng, 1
-    )
+    strips = (maker.strip(chooser) for _ in trange(DRAWN_STRIPS, desc="strips"))
+    drawn = [as_crop(s.text, s.pixels, s.boxes) for s in strips if s.boxes is not None]
+    real = REAL_REPEATS * load_crops(options.train / "words_iiit5k.zip")
+    pictures, classes = character_patches(drawn + real, rng, jitter=1)
     train_characters(pictures, classes, options.steps, options.models)
     photos = load_photos(options.train / "icdar2013") + load_photos(options.train / "icdar2015")
-    mined = [
-        false_windows(s) for s in samples.draw(options.seed, 1200, 0, "false lines") if s.complete
-    ]
-    other = np.concatenate([texture_patches(photos, 150_000, rng), *mined])
-    train_verifier(
-        np.concatenate([pictures[:80_000], pictures[-40_000:]]),
-        other,
-        options.steps,
-        options.models,
-    )
+    scenes = samples.draw(options.seed, MINED_SCENES, 0, "false lines")
+    mined = [false_windows(sample) for sample in scenes if sample.complete]
+    other = np.concatenate([texture_patches(photos, TEXTURES, rng), *mined])
+    text = np.concatenate([pictures[:VERIFIER_DRAWN], pictures[-VERIFIER_REAL:]])
+    train_verifier(text, other, options.steps, options.models)
 
 
 if __name__ == "__main__":

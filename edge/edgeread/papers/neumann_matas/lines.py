@@ -14,6 +14,10 @@ from edgeread.scene import Scene
 
 # Unverified pieces stop short of each other, so the gap is wide and the alignment strict.
 SAME_LINE = Tolerance(least_height=0.66, most_height=1.5, offset=0.25, gap=1.5, whole=False)
+JOIN_REACH = SAME_LINE.gap + 0.5  # heights round a line in which another's ends are looked for
+PIECES = 6  # that each line is cut into, so that a fit through several follows their shapes
+# Letters are unevenly tall, so a line through them must be stiffer than one through whole lines.
+LETTER_STIFFNESS, LINE_STIFFNESS = 0.6, 0.25
 
 
 def _sharing(owners: Indices, letters: Indices) -> tuple[Indices, Indices]:
@@ -23,31 +27,42 @@ def _sharing(owners: Indices, letters: Indices) -> tuple[Indices, Indices]:
     return a[a < b], b[a < b]
 
 
+def _vote(lines: Indices, members: Indices) -> tuple[Indices, Indices]:
+    """From the longest down, each line removes those that it shares a letter with.
+
+    Takes and gives a line number and a letter for each member of each line.
+    """
+    sizes = np.bincount(lines)
+    ranks = (-sizes).argsort(kind="stable").argsort()[lines]
+    winners, losers = _sharing(ranks, members)
+    order = winners.argsort(kind="stable")
+    kept = _native.survivors(winners[order], losers[order], len(sizes))[ranks]
+    return np.unique(ranks[kept], return_inverse=True)[1], members[kept]
+
+
 @dataclass(frozen=True)
 class Clustering:
     """Only triplets with a letter in common merge: Eq. 13 alone would join distant signs."""
 
     limit: float = 0.2  # the paper's d_max
+    # Both are stricter than the default's, since the paper has no verifier to drop false lines.
     least_triplet: float = 0.5
     constraints: Constraints = Constraints(least_pair=0.4)
 
-    def __call__(self, letters: Letters) -> Bands:
+    def _triplets(self, letters: Letters) -> Indices:
+        """Algorithm 1: three letters a row."""
         pairs = self.constraints.pairs(letters)
         first, second, scores = self.constraints.triplets(letters, pairs)
         first, second = first[scores >= self.least_triplet], second[scores >= self.least_triplet]
-        members = np.stack([pairs.left[first], pairs.right[first], pairs.right[second]], 1).ravel()
-        triplets = np.arange(len(first)).repeat(3)
-        labels = _native.cluster_triplets(
-            letters.boxes, members, *_sharing(triplets, members), self.limit
-        )
-        lines, members = np.unique(np.stack([labels[triplets], members]), axis=1)
-        # The vote: from the longest down, each line removes those it shares a letter with.
-        lines = (-np.bincount(lines)).argsort(kind="stable").argsort()[lines]
-        winners, losers = _sharing(lines, members)
-        order = winners.argsort(kind="stable")
-        kept = _native.survivors(winners[order], losers[order], len(first))[lines]
-        labels = np.unique(lines[kept], return_inverse=True)[1]
-        return as_bands(letters)[members[kept]].fitted(labels, 0.6)
+        return np.stack([pairs.left[first], pairs.right[first], pairs.right[second]], 1)
+
+    def __call__(self, letters: Letters) -> Bands:
+        triplets = self._triplets(letters)
+        members, owners = triplets.ravel(), np.arange(len(triplets)).repeat(3)
+        neighbours = _sharing(owners, members)
+        clusters = _native.cluster_triplets(letters.boxes, members, *neighbours, self.limit)
+        lines, members = _vote(*np.unique(np.stack([clusters[owners], members]), axis=1))
+        return as_bands(letters)[members].fitted(lines, LETTER_STIFFNESS)
 
 
 def across_channels(scene: Scene, candidates: Bands) -> Bands:
@@ -56,7 +71,8 @@ def across_channels(scene: Scene, candidates: Bands) -> Bands:
     Pieces of one line that a descender or a missed letter kept apart are then joined.
     """
     lines = unrepeated(candidates)
-    longer, shorter = lines.near(lines.ends, reach=2)
-    joined = lines.collinear(longer, shorter // 2, SAME_LINE)
-    labels = _native.groups(longer[joined], shorter[joined] // 2, len(lines))
-    return lines.diced(6).fitted(labels.repeat(6), 0.25)
+    longer, ends = lines.near(lines.ends, reach=JOIN_REACH)
+    shorter = ends // 2
+    joined = lines.collinear(longer, shorter, SAME_LINE)
+    labels = _native.groups(longer[joined], shorter[joined], len(lines))
+    return lines.diced(PIECES).fitted(labels.repeat(PIECES), LINE_STIFFNESS)

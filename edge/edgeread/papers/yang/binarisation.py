@@ -11,32 +11,43 @@ import numpy as np
 from edgeread import _native
 from edgeread.core.arrays import Floats, Indices, Mask
 
+WIDEST_STROKE = 6  # a stroke's middle is at most the strip's height over this from its side
+# The rest are shares of the print's contrast.
+LEAST_RIDGE = 0.35  # of the strongest ridge; weaker ones are texture
+SEED_DEPTH = 0.15  # below the ink's level; a darker ridge is likely a neighbouring shadow
+EDGE_DEPTH = 0.42  # a little short of half-way, which keeps close letters apart
+PRIOR_SEEDS = 3  # the whole line's level counts as so many seeds, for stretches that have none
+
 
 def skeleton(strip: Floats) -> Floats:
     """The height of each bright ridge pixel above the higher of its two sides; 0 elsewhere."""
     rows, columns = strip.shape
-    far = max(rows // 6, 2)
+    far = max(rows // WIDEST_STROKE, 2)
     padded, result = np.pad(strip, far, "edge"), np.zeros_like(strip)
 
-    def sides(dy: int, dx: int) -> Floats:
-        a, b = (padded[far + s * dy :, far + s * dx :][:rows, :columns] for s in (1, -1))
-        return np.maximum(a, b)
+    def higher_side(down: int, across: int) -> Floats:
+        one = padded[far + down :, far + across :][:rows, :columns]
+        other = padded[far - down :, far - across :][:rows, :columns]
+        return np.maximum(one, other)
 
-    for dy, dx in ((0, 1), (1, 0)):
-        ground = np.min([sides(dy * reach, dx * reach) for reach in (far // 3, far // 2, far)], 0)
-        result = np.maximum(result, (strip - ground) * (strip >= sides(dy, dx)))
+    for down, across in ((0, 1), (1, 0)):
+        sides = [higher_side(down * reach, across * reach) for reach in (far // 3, far // 2, far)]
+        is_peak = strip >= higher_side(down, across)
+        result = np.maximum(result, (strip - np.min(sides, 0)) * is_peak)
     return result
+
+
+def _brightness_of_ridges(strip: Floats, margin: int) -> float:
+    """How much brighter the skeleton is in the middle rows than the margins are."""
+    ridges = skeleton(strip)[margin:-margin]
+    level = np.average(strip[margin:-margin], weights=ridges**2 + 1e-9)
+    ground = np.concatenate([strip[: margin - 1], strip[1 - margin :]])
+    return float(level - np.median(ground))
 
 
 def oriented(strip: Floats, margin: int) -> Floats:
     """The strip, negated if need be so that its print is bright."""
-
-    def evidence(image: Floats) -> float:
-        ridges = skeleton(image)[margin:-margin]
-        level = np.average(image[margin:-margin], weights=ridges**2 + 1e-9)
-        return float(level - np.median(np.concatenate([image[: margin - 1], image[1 - margin :]])))
-
-    return max(strip, -strip, key=evidence)
+    return max(strip, -strip, key=lambda image: _brightness_of_ridges(image, margin))
 
 
 def grow(seeds: Mask, allowed: Mask) -> Indices:
@@ -50,19 +61,22 @@ def grow(seeds: Mask, allowed: Mask) -> Indices:
     return np.asarray((seeded.cumsum() * seeded)[parts])
 
 
+def _local_mean(values: Floats, seeds: Mask) -> Floats:
+    """For each column, the mean at the seeds within about a letter of it: light is uneven."""
+    rows, columns = values.shape
+    kernel = np.hanning(min(2 * rows, columns) + 2)[1:-1]
+    total = np.convolve((values * seeds).sum(0), kernel, "same")
+    weight = np.convolve(seeds.sum(0), kernel, "same")
+    return np.asarray((total + PRIOR_SEEDS * values[seeds].mean()) / (weight + PRIOR_SEEDS))
+
+
 def binarise(strip: Floats, margin: int) -> Indices:
     """The labelled regions of print in a strip whose top and bottom `margin` rows are ground."""
     strip = oriented(strip, margin)
     ridges = skeleton(strip)
     ridges[:margin] = ridges[-margin:] = 0
-    seeds = ridges > 0.35 * ridges.max()
+    seeds = ridges > LEAST_RIDGE * ridges.max()
     if not seeds.any():
         return np.zeros(strip.shape, np.int64)
-    # Both levels follow the light along the line, over about two letters.
-    kernel = np.hanning(min(2 * len(strip), strip.shape[1]) + 2)[1:-1]
-    weight = np.convolve(seeds.sum(0), kernel, "same") + 3
-    ink, depth = (
-        (np.convolve((values * seeds).sum(0), kernel, "same") + 3 * values[seeds].mean()) / weight
-        for values in (strip, ridges)
-    )
-    return grow(seeds & (strip >= ink - 0.15 * depth), strip > ink - 0.42 * depth)
+    ink, contrast = _local_mean(strip, seeds), _local_mean(ridges, seeds)
+    return grow(seeds & (strip >= ink - SEED_DEPTH * contrast), strip > ink - EDGE_DEPTH * contrast)

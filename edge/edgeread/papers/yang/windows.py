@@ -12,9 +12,14 @@ from edgeread.core.paths import MODELS
 from edgeread.papers.neumann_matas.lines import across_channels
 from edgeread.scene import Scene
 
-SIDE, MARGIN = 24, 0.1
+SIDE = 24  # the paper's window, in pixels
+MARGIN = 0.1  # text heights above and below the text, so that a window shows its edges
 INPUTS, FEATURES = (f"windows-{SIDE}",), ("maxout-500",)
-BATCH = 256
+BATCH = 256  # windows at a time, which bounds the memory of one call
+WINDOWS_A_HEIGHT = 1.5  # along a line, which is about one for each letter
+MAJORITY = 0.5
+LETTERS_A_WINDOW = 1.5
+ASPECTS = (0.6, 1.5)  # beyond these, stretching a window to a square distorts its letter too much
 
 
 def windows(scene: Scene, squares: Bands) -> Floats:
@@ -26,36 +31,40 @@ def windows(scene: Scene, squares: Bands) -> Floats:
 def squares_at(views: Bands, along: Floats, aspect: Floats | float = 1) -> Bands:
     """For each view, a band of its full height that is centred at a place along it."""
     result, size = views.copy(), views.height_at(along)[:, None]
-    middle, reach = (
-        views.points(along, 0.5),
-        views.direction * size / 2 * np.reshape(aspect, (-1, 1)),
-    )
+    middle = views.points(along, 0.5)
+    reach = views.direction * size / 2 * np.reshape(aspect, (-1, 1))
     result.start[:], result.end[:] = middle - reach, middle + reach
     result.end_heights[:], result.bend[:] = size, 0
     return result
 
 
+def fitting_aspect(letter_widths: Floats, height: float) -> Floats:
+    """The shape of a window that shows a letter and part of each neighbour, as in training."""
+    return np.asarray(np.clip(LETTERS_A_WINDOW * np.median(letter_widths) / height, *ASPECTS))
+
+
 @dataclass(frozen=True)
 class MajorityVote:
+    """A line is text if most of the windows along it are."""
+
     models: Path = MODELS
 
     def probability(self, pictures: Floats) -> Floats:
-        network, svm = (
-            shipped("yang-verifier", INPUTS, self.models),
-            shipped("yang-svm", FEATURES, self.models),
-        )
-        batches = (pictures[start : start + BATCH] for start in range(0, len(pictures), BATCH))
-        return np.concatenate(
-            [np.empty(0, "f4"), *(svm.probability(network.run(b)[0]) for b in batches)]
-        )
+        network = shipped("yang-verifier", INPUTS, self.models)
+        svm = shipped("yang-svm", FEATURES, self.models)
+        probabilities: list[Floats] = [np.empty(0, np.float32)]
+        for start in range(0, len(pictures), BATCH):
+            [features] = network.run(pictures[start : start + BATCH])
+            probabilities.append(svm.probability(features))
+        return np.concatenate(probabilities)
 
     def __call__(self, scene: Scene, candidates: Bands) -> Bands:
-        counts = np.ceil(1.5 * candidates.length / candidates.height).astype(np.int64)
-        owner = np.arange(len(candidates)).repeat(counts)
-        along = (np.arange(len(owner)) - (counts.cumsum() - counts)[owner] + 0.5) / counts[owner]
-        probabilities = self.probability(
-            windows(scene, squares_at(candidates.padded(along=0, across=MARGIN)[owner], along))
-        )
+        counts = np.ceil(WINDOWS_A_HEIGHT * candidates.length / candidates.height).astype(np.int64)
+        owners = np.arange(len(candidates)).repeat(counts)
+        places = np.arange(len(owners)) - (counts.cumsum() - counts)[owners]  # within each line
+        views = candidates.padded(along=0, across=MARGIN)[owners]
+        squares = squares_at(views, (places + 0.5) / counts[owners])
+        votes = self.probability(windows(scene, squares)) > MAJORITY
         lines = candidates.copy()
-        lines.score[:] = np.bincount(owner, probabilities > 0.5, len(lines)) / counts
-        return across_channels(scene, lines[lines.score > 0.5])
+        lines.score[:] = np.bincount(owners, votes, len(lines)) / counts
+        return across_channels(scene, lines[lines.score > MAJORITY])
