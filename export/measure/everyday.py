@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from edgeread import Reading, Word
 from export.datasets import UNREADABLE, Label, Photo
@@ -58,11 +59,11 @@ def _value(photo: Photo, key: str) -> str:
     return _values_in(photo.path.parents[1]).get(photo.path.stem, {}).get(key, "")
 
 
-def _shape(corners: object) -> shapely.Geometry:
+def _shape(corners: object) -> BaseGeometry:
     return shapely.MultiPoint(np.asarray(corners, float)).convex_hull
 
 
-def _inside(shape: shapely.Geometry, other: shapely.Geometry) -> float:
+def _inside(shape: BaseGeometry, other: BaseGeometry) -> float:
     """The share of a shape's area that lies in another."""
     return shape.intersection(other).area / shape.area if shape.area else 0
 

@@ -3,7 +3,7 @@
 import argparse
 import re
 import xml.etree.ElementTree as ET
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,10 +16,11 @@ from sklearn.metrics import precision_recall_curve
 from sklearn.svm import SVC
 
 from edgeread import Lexicon, Reader, _native, presets
+from edgeread.core.arrays import Bytes, Records
 from edgeread.detection import letters
 from edgeread.papers.yang.windows import MajorityVote
 from edgeread.scene import Scene, View
-from export.datasets import UNREADABLE, Label, load_crops, load_photos
+from export.datasets import UNREADABLE, Label, Photo, load_crops, load_photos
 from export.detector.classifiers import stage1_rows
 from export.detector.samples import sample_of
 from export.measure import readers
@@ -45,32 +46,28 @@ def save_plot(path: Path, curves: Curves, across: str, up: str) -> None:
 def focused(dev: Path, _: Path) -> None:
     """Tables 2 and 3 of Neumann and Matas, and Yang's whole system."""
     alone = Reader(presets.neumann_matas(verified=False)).read
-    for name in ("neumann-matas", "without the CNN", "yang", "tiny-640"):
-        print(
-            name,
-            evaluate(readers.named(name) if name in readers.NAMES else alone, dev / "icdar2013"),
-        )
+    reads = {name: readers.named(name) for name in ("neumann-matas", "yang", "tiny-640")}
+    for name, read in (reads | {"neumann-matas without the CNN": alone}).items():
+        print(name, evaluate(read, dev / "icdar2013"))
 
 
 def street_view(dev: Path, plots: Path) -> None:
     """Table 4 and Fig. 18. Only a photo's lexicon words are labelled, so the reader is strict."""
-    lexicons = {
-        Path(i.findtext("imageName", "")).stem: i.findtext("lex", "")
-        for i in ET.parse(dev / "svt/gt.xml").getroot()
+    words = {
+        Path(image.findtext("imageName", "")).stem: image.findtext("lex", "")
+        for image in ET.parse(dev / "svt/gt.xml").getroot()
     }
     photos, curves = list(decoded(dev / "svt")), {}
     for name in READERS:
-        read, scores = Reader(name).read, []
+        reader, scores = Reader(name), {}
         for edits in EDITS:
-            calls = (
-                (partial(read, lexicon=Lexicon([lexicons[p.path.stem]], True, edits)), x, p.labels)
-                for p, x in photos
-            )
-            scores.append(
-                percentages(outcome(*call).comparison.tally("caseless") for call in calls)
-            )
-        print(name, dict(zip(EDITS, scores, strict=True)))
-        curves[name] = EDITS, [score["f"] for score in scores]
+            tallies = []
+            for photo, pixels in photos:
+                read = partial(reader.read, lexicon=Lexicon([words[photo.path.stem]], True, edits))
+                tallies.append(outcome(read, pixels, photo.labels).comparison.tally("caseless"))
+            scores[edits] = percentages(tallies)
+        print(name, scores)
+        curves[name] = EDITS, [score["f"] for score in scores.values()]
     save_plot(plots / "edit-threshold.png", curves, "edits allowed a letter", "caseless F on SVT")
 
 
@@ -82,73 +79,56 @@ def spotted(label: Label) -> Label:
     )
 
 
+def _competition_scores(
+    reader: Reader, photos: list[tuple[Photo, Bytes]], lexicons: Sequence[Lexicon | None]
+) -> dict[str, object]:
+    whole, spotting, ms = [], [], []
+    for (photo, pixels), lexicon in zip(photos, lexicons, strict=True):
+        result = outcome(partial(reader.read, lexicon=lexicon), pixels, photo.labels)
+        spotted_only = Comparison(list(map(spotted, photo.labels)), result.comparison.found)
+        whole.append(result.comparison.tally("caseless"))
+        spotting.append(spotted_only.tally("caseless"))
+        ms.append(result.ms)
+    scores = {"end to end": percentages(whole), "word spotting": percentages(spotting)}
+    return {**scores, "ms": round(float(np.mean(ms)), 1)}
+
+
 def incidental(dev: Path, _: Path) -> None:
     """The ICDAR 2015 table, by the competition's end-to-end and word-spotting rules."""
     folder, photos = dev / "icdar2015/lexicons", list(decoded(dev / "icdar2015"))
-    shared = {kind: Lexicon(folder / f"{kind}.txt", strict=True) for kind in ("weak", "generic")}
+    own = [next(folder.glob(f"strong/*{photo.path.stem}.txt")) for photo, _ in photos]
+    lexicons: dict[str, Sequence[Lexicon | None]] = {
+        "strong": [Lexicon(path, strict=True) for path in own],
+        "weak": [Lexicon(folder / "weak.txt", strict=True)] * len(photos),
+        "generic": [Lexicon(folder / "generic.txt", strict=True)] * len(photos),
+        "no lexicon": [None] * len(photos),
+    }
     for name in READERS:
-        reader = Reader(name)
-        for kind in ("strong", "weak", "generic"):
-            whole, spotting, ms = [], [], []
-            for photo, pixels in photos:
-                lexicon = shared.get(kind) or Lexicon(
-                    next(folder.glob(f"strong/*{photo.path.stem}.txt")), strict=True
-                )
-                result = outcome(partial(reader.read, lexicon=lexicon), pixels, photo.labels)
-                whole.append(result.comparison.tally("caseless"))
-                spotting.append(
-                    Comparison(list(map(spotted, photo.labels)), result.comparison.found).tally(
-                        "caseless"
-                    )
-                )
-                ms.append(result.ms)
-            print(
-                name,
-                kind,
-                "end to end",
-                percentages(whole),
-                "word spotting",
-                percentages(spotting),
-                f"{np.mean(ms):.1f} ms",
-            )
-        if name == "default":
-            print(
-                name,
-                "without a lexicon",
-                f"{np.mean([readers.timed(reader.read, x)[1] for _, x in photos]):.1f} ms",
-            )
+        for kind, for_each_photo in lexicons.items():
+            print(name, kind, _competition_scores(Reader(name), photos, for_each_photo))
+
+
+def _found(characters: list[list[int]], regions: Records) -> list[bool]:
+    """For each character's box, whether some region's box shares half of their union."""
+    starts, sizes = np.split(np.array(characters, np.float32).reshape(-1, 1, 4), 2, axis=-1)
+    region_starts, region_ends = np.split(letters.boxes_of(regions), 2, axis=-1)
+    sides = np.minimum(starts + sizes, region_ends) - np.maximum(starts, region_starts)
+    common = sides.clip(0).prod(2)
+    union = sizes.prod(2) + (region_ends - region_starts).prod(1) - common
+    return list((common >= union / 2).any(1))
 
 
 def channels(dev: Path, _: Path) -> None:
-    """Table 1: a character is found if some region's box and its own share half of their union."""
+    """Table 1: the characters found in each channel, in the paper's four, and in all."""
     names = ("intensity", "gradient", "hue", "saturation", "red", "green", "blue")
     found: dict[str, list[bool]] = {name: [] for name in names}
-    for _text, pixels, characters in load_crops(dev / "words_iiit5k.zip", colour=True):
-        truth = np.array(characters, np.float32).reshape(-1, 1, 4)
-        truth[..., 2:] += truth[..., :2]
+    for crop in load_crops(dev / "words_iiit5k.zip", colour=True):
         for name in names:
-            boxes = letters.boxes_of(
-                _native.find_regions(Scene(pixels).plane(View(name)).pixels, 1)
-            )
-            common = (
-                (
-                    np.minimum(truth[..., 2:], boxes[:, 2:])
-                    - np.maximum(truth[..., :2], boxes[:, :2])
-                )
-                .clip(0)
-                .prod(2)
-            )
-            union = (
-                (truth[..., 2:] - truth[..., :2]).prod(2)
-                + (boxes[:, 2:] - boxes[:, :2]).prod(1)
-                - common
-            )
-            found[name] += (common >= 0.5 * union).any(1).tolist()
+            plane = Scene(crop.pixels).plane(View(name))
+            found[name] += _found(crop.characters, _native.find_regions(plane.pixels, 1))
     for group in (*((name,) for name in names), names[:4], names):
-        print(
-            " + ".join(group),
-            round(100 * float(np.any([found[name] for name in group], 0).mean()), 1),
-        )
+        recall = np.any([found[name] for name in group], 0).mean()
+        print(" + ".join(group), f"{100 * recall:.1f}")
 
 
 def first_stage(dev: Path, plots: Path) -> None:
@@ -191,40 +171,33 @@ def rotation(dev: Path, plots: Path) -> None:
 
 def _patch_set(root: Path, count: int) -> tuple[np.ndarray, np.ndarray]:
     rng = np.random.default_rng(0)
-    text = rng.permutation(character_patches(load_crops(root / "words_iiit5k.zip"), rng, 0)[0])[
-        :count
-    ]
+    pictures, _ = character_patches(load_crops(root / "words_iiit5k.zip"), rng, jitter=0)
+    text = rng.permutation(pictures)[:count]
     other = texture_patches(load_photos(root / "icdar2015"), 2 * count, rng)
-    return np.concatenate([text, other]).astype(np.float32), np.arange(
-        len(text) + len(other)
-    ) < len(text)
+    is_text = np.repeat([True, False], [len(text), len(other)])
+    return np.concatenate([text, other]).astype(np.float32), is_text
 
 
 def _lbp(picture: np.ndarray) -> Iterator[int]:
-    codes = local_binary_pattern(
-        (picture * 40 + 128).clip(0, 255).astype(np.uint8), 8, 1, "nri_uniform"
-    ).astype(int)
+    """Histograms of the 59 uniform local binary patterns, in each quarter of a window."""
+    grey = (picture * 40 + 128).clip(0, 255).astype(np.uint8)
+    codes = local_binary_pattern(grey, 8, 1, "nri_uniform").astype(int)
     for cell in codes.reshape(2, 12, 2, 12).swapaxes(1, 2).reshape(4, -1):
         yield from np.bincount(cell, minlength=59)
 
 
 def verifier(dev: Path, _: Path) -> None:
     """Yang's Table 1. The baselines are RBF SVMs on 7,500 patches of the training sets."""
-    (pictures, classes), (examples, answers) = (
-        _patch_set(dev, 2500),
-        _patch_set(dev.parent / "train", 2500),
-    )
+    pictures, classes = _patch_set(dev, 2500)
+    examples, answers = _patch_set(dev.parent / "train", 2500)
     guesses = {"CNN": MajorityVote().probability(pictures) > 0.5}
     features: dict[str, Callable[[np.ndarray], Any]] = {
         "HOG": lambda p: hog(p, 9, (6, 6), (2, 2)),
         "LBP": lambda p: np.sqrt(list(_lbp(p))),
     }
     for name, feature in features.items():
-        guesses[name] = (
-            SVC(C=10)
-            .fit([feature(p[0]) for p in examples], answers)
-            .predict([feature(p[0]) for p in pictures])
-        )
+        svm = SVC(C=10).fit([feature(picture) for [picture] in examples], answers)
+        guesses[name] = svm.predict([feature(picture) for [picture] in pictures])
     for name, guess in guesses.items():
         print(
             name,

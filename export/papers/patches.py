@@ -50,7 +50,8 @@ def character_patches(
 
 def _clear_squares(scene: Scene, photo: Photo, count: int, rng: np.random.Generator) -> Bands:
     """Of `count` random squares, those that touch no labelled text."""
-    size = np.exp(rng.uniform(*np.log(TEXTURE_SIZES), (count, 1)))
+    smallest, largest = np.log(TEXTURE_SIZES)
+    size = np.exp(rng.uniform(smallest, largest, (count, 1)))
     middle = size / 2 + rng.random((count, 2)) * ((scene.width, scene.height) - size)
     squares = Bands.of(middle - size * (0.5, 0), middle + size * (0.5, 0), size)
     for _, quad in photo.labels:

@@ -47,7 +47,7 @@ class Hand:
         width, height = self._size
         warp = cv2.getRotationMatrix2D((width / 2, height / 2), TURN * turn, 1 + ZOOM * zoom)
         to_go = width * (1 - time / SWING) ** 2 if arriving and time < SWING else 0
-        warp[:, 2] += SHIFT * across + to_go, SHIFT * down
+        warp[:, 2] += np.array([SHIFT * across + to_go, SHIFT * down])
         return cv2.warpAffine(view, warp, self._size, borderMode=cv2.BORDER_REPLICATE)
 
     def frame(self, view: Pixels, time: float, arriving: bool = False) -> Pixels:

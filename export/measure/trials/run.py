@@ -27,9 +27,8 @@ def exact(lines: list[str], reading: Reading) -> tuple[float, float]:
 
 def words(lines: list[str], reading: Reading) -> tuple[float, float]:
     wanted = Counter(map(spoken_form, " ".join(lines).split()))
-    return (
-        wanted & Counter(spoken_form(word.text) for word in reading.words)
-    ).total(), wanted.total()
+    read = Counter(spoken_form(word.text) for word in reading.words)
+    return (wanted & read).total(), wanted.total()
 
 
 def silent(lines: list[str], reading: Reading) -> tuple[float, float]:

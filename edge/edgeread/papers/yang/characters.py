@@ -71,7 +71,7 @@ def contour_boxes(labels: Indices) -> Floats:
     np.maximum.at(ends, owners, points + 1)
     within = (starts > 0).all(1) & (ends < labels.shape[::-1]).all(1)
     _, heights = (ends - starts).T
-    return np.hstack([starts, ends])[within & (heights > LEAST_HEIGHT)]
+    return np.asarray(np.hstack([starts, ends])[within & (heights > LEAST_HEIGHT)])
 
 
 def positions(boxes: Floats) -> Positions:
