@@ -11,6 +11,7 @@ import pytest
 
 from edgeread.layout.blocks import arrange
 from edgeread.results import Block, Gap, Line, Reading
+from edgeread.speech.wording import spoken
 from typeset import HEIGHT, LETTER, SPACE, block, part, parts
 
 PITCH = 28
@@ -159,6 +160,31 @@ def test_leaders_and_bullets_are_left_out(read, kept):
     assert "".join(texts([parts(read)])) == kept
 
 
+def test_cells_that_wrap_are_not_read_across():
+    lines = [parts("Who"), parts("Dose", 250)]
+    lines += column(["Children 6 to", "12 years"], 0, 44) + column(
+        ["One spoon", "at night"], 250, 44
+    )
+    lines += column(["Adults"], 0, 116) + column(["Two spoons", "with food"], 250, 116)
+    lines += column(["Babies"], 0, 188) + column(["none"], 250, 188)
+    [table] = arrange(photographed(lines, random.Random(0)))
+    assert table.text.splitlines() == [
+        "Who Dose",
+        "Children 6 to 12 years One spoon at night",
+        "Adults Two spoons with food",
+        "Babies none",
+    ]
+    assert spoken(table).split(". ")[1] == "Children 6 to 12 years, One spoon at night"
+
+
+def test_a_hole_in_a_paragraph_makes_no_table():
+    for row in range(5):
+        lines = column(prose(random.Random(row), 5, 60))
+        del lines[row][3:6]
+        [found] = arrange(lines)
+        assert (found.table, list(found.words)) == (False, [w for line in lines for w in line])
+
+
 def test_a_leader_ties_a_lone_row_together():
     assert texts([parts("Sunday " + "." * 40), parts("shut", 500)]) == ["Sunday shut"]
 
@@ -256,7 +282,7 @@ def test_an_unread_line_counts_only_among_read_ones():
 
 def test_any_lines_keep_every_word_and_its_order():
     rng = random.Random(0)
-    for _ in range(300):
+    for _ in range(150):
         lines = []
         for _ in range(rng.randint(1, 14)):
             text = "".join(

@@ -77,8 +77,10 @@ Part = Word | Gap
 
 def apart(first: Part, second: Part) -> bool:
     """Whether the space from one part of a line to the next is too wide for a word space."""
-    space = math.dist(first.box[1], second.box[0])
-    return space > CELL_SPACE * max(math.dist(p.box[0], p.box[3]) for p in (first, second))
+    start, end, following = (complex(*point) for point in (*first.box[:2], second.box[0]))
+    ahead = ((following - end) * (end - start).conjugate()).real > 0  # and not on the next line
+    height = max(math.dist(first.box[0], first.box[3]), math.dist(second.box[0], second.box[3]))
+    return ahead and abs(following - end) > CELL_SPACE * height
 
 
 @dataclass(frozen=True)

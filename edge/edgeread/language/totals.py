@@ -110,6 +110,11 @@ def _row(text: str, label: Range, amounts: Sequence[re.Match[str]]) -> Row:
     )
 
 
+def _is_label(line: str) -> bool:
+    """As opposed to a row of headings, such as "item qty amount"."""
+    return len(line.split()) <= (6 if _FINAL.search(line) else 2)
+
+
 def _rows(text: str) -> Iterator[Row]:
     """Each amount with a label before it or, if it is alone on its line, over it."""
     over: Range | None = None
@@ -126,7 +131,7 @@ def _rows(text: str) -> Iterator[Row]:
                 bare = not re.search("[a-z]{3}", text[start : group[0].start()])
                 yield _row(text, over if bare and over else (start, group[0].start()), group)
                 start, group = amount.end(), []
-        over = line.span() if not numbers and len(line[0].split()) < 5 else None
+        over = line.span() if not numbers and _is_label(line[0]) else None
 
 
 def _paid(rows: Sequence[Row]) -> set[int]:

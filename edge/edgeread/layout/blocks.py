@@ -22,6 +22,7 @@ from edgeread.results import Block, Line, Part, Word, apart
 LEADING = 1.15  # in text heights: lines with less blank between them share a block
 SIZE_RATIO = 1.75  # unless their print differs by more than this
 INSET = 0.25  # in text heights: neighbouring blocks' boxes may overlap by twice this
+STRAY_ROWS = 3  # a wide space in one line of so many is an accident of prose
 LIST_ROWS = 3  # so many lines that each end in a number are a table, however tightly it is set
 
 _ITEM_NUMBER = re.compile(r"\(?(?:\d{1,2}|[a-z]|[IVXivx]+)[.)]|[-–*]")
@@ -59,6 +60,8 @@ def _divided(rows: list[Span], table_rows: set[Span]) -> Iterator[tuple[list[Spa
     if not places:
         yield rows, _is_list(rows)
         return
+    if STRAY_ROWS * len(places) <= len(rows) and Column(rows).is_prose:
+        places = [number for number in places if is_value(rows[number].parts[-1].text)]
     start = 0
     for before, after in pairwise([-1, *places, len(rows)]):
         between = rows[before + 1 : after]

@@ -58,6 +58,8 @@ def _tilt(pieces: Sequence[Span], slope_error: float) -> None:
 
 def link_across(pieces: Sequence[Span], slope_error: float) -> None:
     """Set `before` and `after`. The nearest and most level pairs choose first."""
+    if max([p.left + OVERLAP * p.size for p in pieces]) < min([p.right for p in pieces]):
+        return  # they are all one over the other, as on most signs
     if slope_error > SURE_SLOPE:
         _tilt(pieces, min(slope_error, 4 * SURE_SLOPE))
     table = [(p.left, p.right, p.start_level, p.end_level, p.size, p.read_on) for p in pieces]

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from edgeread.layout.columns import SIZE_RATIO, Column, columns_of, is_value
 from edgeread.layout.neighbours import keep_nearest
 from edgeread.layout.spans import Span, joined
+from edgeread.layout.wrapping import unwrapped
 from edgeread.results import GAP
 
 NEAR = 3.0  # in text heights: lone cells that are nearer than this are one line
@@ -23,12 +24,12 @@ Columns = Mapping[Span, Column]
 Pair = tuple[Span, Span]
 
 
-def _in_prose(column: Column, columns: Columns) -> bool:
-    """Whether it is prose, or a heading or a stray line just over or under prose."""
+def _prose_at(column: Column, columns: Columns) -> set[Column]:
+    """Itself if it is prose or, for a heading or a stray line, the prose just over or under it."""
     if len(column) > 2 or column.is_prose:
-        return column.is_prose
-    beside = (*column.cells[0].above, *column.cells[-1].below)
-    return any(columns[cell].is_prose for cell in beside)
+        return {column} if column.is_prose else set()
+    beside = (columns[cell] for cell in (*column.cells[0].above, *column.cells[-1].below))
+    return {other for other in beside if other.is_prose}
 
 
 def _side_by_side_lists(pairs: Sequence[Pair]) -> bool:
@@ -87,8 +88,8 @@ def _lone_row(cell: Span, other: Span) -> bool:
 def _is_table(pairs: Sequence[Pair], columns: Columns, tabular_page: bool) -> bool:
     """Whether the level cells of two columns belong together."""
     left, right = (columns[cell] for cell in pairs[0])
-    if _in_prose(left, columns) and _in_prose(right, columns):
-        return False
+    if (prose := _prose_at(left, columns)) and (other := _prose_at(right, columns)):
+        return bool(prose & other)
     if left.is_prose or right.is_prose:
         return _beside_prose(left, right, pairs)
     if _side_by_side_lists(pairs):
@@ -120,6 +121,6 @@ def rows_of(cells: Sequence[Span]) -> tuple[list[Span], set[Span]]:
             ends.update(cell for cell, _ in own if not cell.led)
         elif not right.is_prose or len(own) >= MATCHED * len(right):
             labels.update(cell for cell, _ in own)
-    rows = joined(cells, ends)
+    rows = joined(unwrapped(cells, labels, ends), ends)
     keep_nearest(rows)
     return rows, labels.intersection(rows)
