@@ -16,6 +16,7 @@ _CENTS = re.compile(
     rf"(?P<point>[.,]?)(?P<cents>[{RAISED}]{{2}})(?![{RAISED}])"
 )
 LEAST_SPACED = 4  # letters: fewer are often a list, such as gates A B C
+COMMON = 1.5  # the prior's bonus for a real word: its tables also hold strings such as abcd
 EVEN = 1.7  # times the usual space between spaced letters, at which a word ends
 
 
@@ -65,5 +66,5 @@ def with_spaced_words(tokens: list[Token], prior: Prior) -> list[Token]:
             continue
         for letters in _spaced_words(run):
             word = joined(letters, max(letter.confidence for letter in letters))
-            result += [word] if prior.bonus(word.text) else letters
+            result += [word] if prior.bonus(word.text) > COMMON else letters
     return result

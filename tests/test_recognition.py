@@ -1,0 +1,173 @@
+"""Decoding, confidence, second cuts and gaps, on made-up network outputs and on drawn print."""
+
+import itertools
+import math
+
+import numpy as np
+import onnx
+import pytest
+
+from edgeread import ModelError, Reader, _native
+from edgeread.core.bands import Bands
+from edgeread.core.models import Model
+from edgeread.core.paths import MODELS
+from edgeread.language.prior import prior_for
+from edgeread.recognition import marks, recutting
+from edgeread.recognition.confidence import EVIDENCE, METADATA_KEY, Confidence, LineEvidence
+from edgeread.recognition.ctc import Decoder
+from edgeread.recognition.interface import Expectation, Token, Transcript
+from edgeread.recognition.selection import with_gaps
+from scenes import LIBRARY, page
+
+NO_PRIOR = Expectation(prior_for("none"))
+VIEW = Bands.of((0, 10), (200, 10), 20)
+
+
+def decoded(text, characters=None, sure=0.9):
+    """Each character at its own probability, the rest going to the blank."""
+    decoder = Decoder(sorted(set(text + " 0")))
+    probabilities = np.zeros((2 * len(text), len(decoder.classes)), np.float32)
+    probabilities[:, 0] = np.tile([1 - sure, 1], len(text))
+    probabilities[range(0, 2 * len(text), 2), list(map(decoder.classes.index, text))] = sure
+    return decoder.words(probabilities, NO_PRIOR._replace(characters=characters))
+
+
+def tokens(*items):
+    """Each item is a text, or a text with its confidence and its probability of being print."""
+    full = [(item, 0.99, 1) if isinstance(item, str) else item for item in items]
+    step = 1 / len(full)
+    return [
+        Token(text, right, (n * step, 0, (n + 0.5) * step, 1), printed)
+        for n, (text, right, printed) in enumerate(full)
+    ]
+
+
+def texts(found):
+    return " ".join(token.text for token in found)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_text_is_split_at_its_spaces_and_gaps(seed):
+    text = "".join(np.random.default_rng(seed).choice(list("ab1.  …"), 14))
+    parts = text.replace("…", " … ").split()
+    merged = [w for key, run in itertools.groupby(parts) for w in ([key] if key == "…" else run)]
+    assert decoded(text).texts == merged
+
+
+def test_the_evidence_on_words_worked_by_hand():
+    word, number, sign = (
+        dict(zip(_native.WORD_EVIDENCE, row, strict=True))
+        for row in decoded("(ab) 2.5 -", sure=0.8).evidence.tolist()
+    )
+    assert word["probability"] == pytest.approx(0.8**2)  # its brackets don't matter
+    assert number["probability"] == pytest.approx(0.8**3)  # its point does
+    assert number["number_odds"] == pytest.approx(math.log(0.512 / 0.488), abs=1e-5)
+    assert number["company"] == pytest.approx((4 * 0.64 + 0.8) / (5 + 2))
+    flags = [[row[name] for name in ("number", "symbol", "inner")] for row in (word, number, sign)]
+    assert flags == [[0, 0, 0], [1, 0, 1], [0, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("printed", "read"),
+    [
+        ("-16.9", "… 16.9"),
+        ("- 16.9", "… 16.9"),
+        ("12:30", "12 … 30"),
+        ("1,5", "1 … 5"),
+        ("Total 16.9 kWh", "16.9"),
+    ],
+)
+def test_a_character_that_is_not_allowed_never_vanishes_from_a_number(printed, read):
+    assert " ".join(decoded(printed, "0123456789.").texts) == read
+
+
+@pytest.mark.parametrize(
+    ("read", "kept"),
+    [
+        (["Do", ("nqt", 0.1, 0.9), "enter"], "Do … enter"),
+        (["Do", ("n", 0.1, 0.1), "enter"], "Do … enter"),
+        ([("l", 0.1, 0.1), "Exit"], "Exit"),
+        ([("Nq", 0.1, 0.9), "Exit"], "… Exit"),
+        ([("xqz", 0.3, 0.9)], "…"),
+        ([("ll", 0.3, 0.2)], ""),
+    ],
+)
+def test_doubtful_print_is_a_gap_and_clutter_is_nothing(read, kept):
+    assert texts(with_gaps(Transcript(VIEW, tokens(*read)))) == kept
+
+
+@pytest.mark.parametrize(
+    ("read", "meant"),
+    [
+        ("$2⁹⁹", "$2.99"),
+        ("£1,299 ⁵⁰", "£1,299.50"),
+        ("4⁹⁹€", "4.99€"),
+        ("€3,⁴⁹", "€3,49"),
+        ("10¹² cells", "10¹² cells"),
+        ("$5 m²", "$5 m²"),
+        ("$2⁹⁹⁹", "$2⁹⁹⁹"),
+    ],
+)
+def test_raised_digits_are_cents_only_in_a_price(read, meant):
+    assert texts(marks.with_cents(tokens(*read.split()))) == meant
+
+
+@pytest.mark.parametrize(
+    ("read", "meant"), [("M U S E U M", "MUSEUM"), ("Gates A B C D", "Gates A B C D")]
+)
+def test_spaced_letters_are_joined_only_into_a_known_word(read, meant):
+    assert texts(marks.with_spaced_words(tokens(*read.split()), prior_for("any"))) == meant
+
+
+def test_a_second_cut_takes_the_place_of_its_words():
+    line = Transcript(VIEW, tokens("Take", ("25mg", 0.4, 1), "twice", "daily"))
+    assert recutting.spans(line.tokens, [False, True, False, False]) == [range(1, 2)]
+    again = Transcript(Bands.of((50, 10), (90, 10), 18), tokens("2.5", "mg"))
+    spliced = recutting.spliced(line, range(1, 2), again).tokens
+    assert texts(spliced) == "Take 2.5 mg twice daily"
+    np.testing.assert_allclose(
+        [t.extent[0] * 200 for t in spliced], [0, 50, 70, 100, 150], atol=1e-3
+    )
+
+
+def test_confidence_is_the_logistic_of_the_stored_weights():
+    rng = np.random.default_rng(0)
+    weights, words = rng.normal(size=(len(EVIDENCE), 2)), rng.random((5, len(EVIDENCE) - 4), "f4")
+    line = LineEvidence(0.9, 0.3, 0.1)
+    odds = np.hstack([words, [line] * 5]) @ weights
+    confidence = Confidence(dict(zip(EVIDENCE, weights.tolist(), strict=True)))
+    np.testing.assert_allclose(confidence(words, line), 1 / (1 + np.exp(-odds)), atol=1e-5)
+
+
+def test_both_forms_of_the_recognizer_hold_one_confidence_and_read_alike(photo):
+    paths = [MODELS / "recognizer.onnx", MODELS / "recognizer.int8.onnx"]
+    assert len({Model(path).metadata[METADATA_KEY] for path in paths}) == 1
+    assert [Reader(recognizer=path).read(photo).text for path in paths] == [LIBRARY] * 2
+
+
+def test_a_model_without_fitted_confidence_still_reads_and_a_damaged_one_is_named(photo, tmp_path):
+    model = onnx.load(MODELS / "recognizer.onnx")
+    entry = next(entry for entry in model.metadata_props if entry.key == METADATA_KEY)
+    entry.value = "[1"
+    onnx.save(model, tmp_path / "own.onnx")
+    with pytest.raises(ModelError, match=r"own\.onnx.*confidence"):
+        Reader(recognizer=tmp_path / "own.onnx")
+    model.metadata_props.remove(entry)
+    onnx.save(model, tmp_path / "own.onnx")
+    assert Reader(recognizer=tmp_path / "own.onnx").read(photo).text == LIBRARY
+
+
+@pytest.mark.parametrize(("turns", "edge"), list(enumerate(["left", "bottom", "right", "top"])))
+@pytest.mark.parametrize("hidden", [18, 24, 28])
+def test_a_number_at_any_edge_of_the_frame_has_a_gap(reader, turns, edge, hidden):
+    picture = page([(-hidden, 200, "250 grams daily")], height=48).rotate(90 * turns, expand=True)
+    (line,) = reader.read(picture).lines
+    assert line.text.startswith("… ")
+    assert line.text.endswith("grams daily")
+    assert line.gaps[0].edge == edge
+
+
+def test_the_ends_of_a_picture_cropped_to_one_line_are_no_gaps(reader):
+    picture = page("250 grams daily", height=48)
+    box = picture.point(lambda value: 255 - value).getbbox()
+    assert reader.read(picture.crop(box)).text == "250 grams daily"
