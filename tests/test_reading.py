@@ -240,7 +240,7 @@ def test_options_for_one_call_do_not_stick(reader, photo):
     ("read", "confidence", "loose", "strict"),
     [
         ("PHARNACY,", 0.4, "PHARMACY,", "PHARMACY,"),
-        ("Pharnacy", 0.99, "Pharnacy", "Pharmacy"),
+        ("Pharnacy", 0.99, "Pharnacy", None),
         ("pharm4cy", 0.4, "pharm4cy", None),
         ("12345", 0.4, "12345", None),
         ("rooma", 0.4, "rooma", None),

@@ -13,18 +13,22 @@ from edgeread.errors import (
 )
 
 if TYPE_CHECKING:
+    from edgeread.language.answers import Answer
     from edgeread.language.lexicon import Lexicon
+    from edgeread.language.questions import find
     from edgeread.live.events import Event
     from edgeread.live.watcher import Watcher
     from edgeread.reader import Reader
-    from edgeread.results import Block, Line, Reading, Word
+    from edgeread.results import Block, Gap, Line, Reading, Word
     from edgeread.settings import Settings
 
 __all__ = [
+    "Answer",
     "Block",
     "DeviceError",
     "EdgereadError",
     "Event",
+    "Gap",
     "InputError",
     "Lexicon",
     "Line",
@@ -36,13 +40,23 @@ __all__ = [
     "TooLargeError",
     "Watcher",
     "Word",
+    "find",
 ]
 
 # Imported on first use, so that `edgeread control stop` needn't wait for ONNX Runtime.
 _HOMES = {
-    **dict.fromkeys(("Block", "Line", "Reading", "Word"), "results"),
-    **{"Event": "live.events", "Lexicon": "language.lexicon", "Reader": "reader"},
-    **{"Settings": "settings", "Watcher": "live.watcher"},
+    "Answer": "language.answers",
+    "Block": "results",
+    "Event": "live.events",
+    "Gap": "results",
+    "Lexicon": "language.lexicon",
+    "Line": "results",
+    "Reader": "reader",
+    "Reading": "results",
+    "Settings": "settings",
+    "Watcher": "live.watcher",
+    "Word": "results",
+    "find": "language.questions",
 }
 
 
