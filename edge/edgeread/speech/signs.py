@@ -33,6 +33,7 @@ _SIGNED_LABEL = re.compile(
 _TEMPERATURE = re.compile(r"[\d.,]+ ?(?:°|deg|grad)", re.IGNORECASE)
 _AMOUNT = re.compile(rf"{_CURRENCY}|\d*[.,]\d|\d+ ?(?:{_CURRENCY}|%)")
 _COUNTED = re.compile(r"[\d¼-¾⅐-⅞][\d.,/]* ?[^\W\d]")
+_CODE = re.compile(r"\d+[/.]\d+[/.]\d\d(?!\d\b)|0\d\d")  # a date or a telephone number
 _SUM = re.compile(r"[\d.,\s+×*/-]+=")
 
 _RAISED_POINT = re.compile(r"(?<=\d)[·∙⋅](?=\d)")
@@ -72,6 +73,8 @@ def _dash_meaning(mark: str, spaced: bool, before: str, after: str) -> str | Non
     """A dash before a number: "−" for minus, "-" to say its name, or None to leave it."""
     if mark == "−":
         return "−"
+    if _CODE.match(after) or (spaced and before.endswith(":")):  # as in "Total:- 500"
+        return "-" if spaced or mark == "–" else None
     if _OPENING.search(before):  # before a count of things, a spaced dash may be a bullet
         bullet = spaced and _COUNTED.match(after) and not _TEMPERATURE.match(after)
         return "-" if bullet and not _AMOUNT.match(after) else "−"
