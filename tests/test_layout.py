@@ -185,6 +185,12 @@ def test_a_hole_in_a_paragraph_makes_no_table():
         assert (found.table, list(found.words)) == (False, [w for line in lines for w in line])
 
 
+def test_a_value_finds_its_label_where_the_other_rows_have_none():
+    assert texts([*column(LABELS[:4]), parts("3", 400, 2 * PITCH)]) == [
+        "Rice\nGreen tea\nOil 3\nBrown bread"
+    ]
+
+
 def test_a_leader_ties_a_lone_row_together():
     assert texts([parts("Sunday " + "." * 40), parts("shut", 500)]) == ["Sunday shut"]
 

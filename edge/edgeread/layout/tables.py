@@ -14,6 +14,7 @@ NEAR = 3.0  # in text heights: lone cells that are nearer than this are one line
 VALUE_REACH = 8.0  # a lone label reaches this far to a bare number, and any distance to an amount
 MATCHED = 0.75  # of a column's cells have a partner, where two columns are one table
 RIVER_LINES = 3  # at most, through which a space runs by chance
+LIST_LINES = 3  # so many labels are a list, even if only one has a value
 PAGE_ROWS = 4  # where so many cells have a value beside them, level cells are a row anywhere
 LONG_LINE = 6  # words: two such lines side by side are prose, whatever is round them
 
@@ -99,6 +100,8 @@ def _is_table(pairs: Sequence[Pair], columns: Columns, tabular_page: bool) -> bo
             return False
         if (left.is_centred and len(right) > 1) or (left.is_address and right.is_address):
             return False
+    if len(left) >= LIST_LINES and not left.is_centred and right.holds_values:
+        return True
     return tabular_page or len(pairs) > 1 or _has_company(*pairs[0]) or _lone_row(*pairs[0])
 
 
