@@ -103,7 +103,8 @@ def test_pixels_are_made_square(tmp_path, aspect, shape):
 def test_a_usb_camera_is_asked_for_mjpeg_at_the_frame_rate(tmp_path, monkeypatch, has_mjpeg):
     path, real_open, granted = clip(tmp_path / "a.avi", seconds=1), av.open, []
 
-    def device(source, options, **_):
+    def device(source, container_options, **_):
+        options = container_options
         if "input_format" in options and not has_mjpeg:
             raise av.FFmpegError(errno.EINVAL, "Invalid argument")
         granted.append((options.get("input_format"), options["framerate"]))

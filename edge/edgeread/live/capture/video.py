@@ -157,7 +157,10 @@ def video_frames(path: Path, report: Report = warnings.warn) -> Frames:
     name = str(path)
     # A playlist is a file too, and must not be able to fetch anything.
     options = {"protocol_whitelist": "file"}
-    with _demuxing(name, InputError), _av(name).open(str(path.absolute()), options=options) as file:
+    with (
+        _demuxing(name, InputError),
+        _av(name).open(str(path.absolute()), container_options=options) as file,
+    ):
         decoder = _Decoder(file, name, report)
         yield from decoder.frames(live=False)
         whole = _stated_length(file, decoder.stream)
@@ -188,11 +191,11 @@ def _open_device(av: Any, settings: CameraSettings, timeout: tuple[float, float]
     wanted = {"video_size": f"{settings.width}x{settings.height}", "framerate": f"{settings.fps:g}"}
     opener = partial(av.open, settings.source, format="v4l2", timeout=timeout)
     try:
-        return opener(options=wanted | {"input_format": "mjpeg"})
+        return opener(container_options=wanted | {"input_format": "mjpeg"})
     except av.FFmpegError as error:
         if error.errno != errno.EINVAL:
             raise
-    return opener(options=wanted)
+    return opener(container_options=wanted)
 
 
 def _open_camera(av: Any, settings: CameraSettings) -> Any:
@@ -202,7 +205,8 @@ def _open_camera(av: Any, settings: CameraSettings) -> Any:
         return _open_device(av, settings, timeout)
     # Only FFmpeg's own timeout, in microseconds, makes RTSP try TCP when UDP brings nothing.
     options = {"timeout": str(round(stall * 1e6))} if source.lower().startswith("rtsp") else {}
-    return av.open(source, timeout=timeout, options=options)
+    # PyAV gives plain `options` to each stream too, and crashes if a stream appears late.
+    return av.open(source, timeout=timeout, container_options=options)
 
 
 def camera_frames(settings: CameraSettings, report: Report) -> Frames:
