@@ -240,6 +240,61 @@ def test_a_table_beside_prose_keeps_to_itself():
     assert [b.table for b in found] == [False, True]
 
 
+@pytest.mark.parametrize("table_first", [False, True])
+def test_a_table_as_tall_as_the_prose_beside_it_keeps_to_itself(table_first):
+    story = prose(random.Random(1), 5)
+    table = column(LABELS[:5], 420 * (not table_first))
+    table += column(["2.00"] * 5, 170 + 420 * (not table_first))
+    wanted = ["\n".join(story), "\n".join(f"{label} 2.00" for label in LABELS[:5])]
+    assert texts(table + column(story, 300 * table_first)) == wanted[:: -1 if table_first else 1]
+
+
+@pytest.mark.parametrize("case", [str.upper, str])
+@pytest.mark.parametrize("pitch", [PITCH, 2 * PITCH])
+def test_columns_in_capitals_or_double_spaced(case, pitch):
+    rng = random.Random(0)
+    left, right = ([case(line) for line in prose(rng, 5)] for _ in range(2))
+    lines = column(left, pitch=pitch) + column(right, 380, pitch=pitch)
+    assert "\n".join(texts(photographed(lines, rng))).splitlines() == left + right
+
+
+def test_columns_run_past_a_picture_that_spans_them():
+    rng = random.Random(0)
+    quarters = {(left, top): prose(rng, 4) for left in (0, 380) for top in (0, 400)}
+    lines = [line for place, own in quarters.items() for line in column(own, *place)]
+    found = texts([*lines, parts("The mill in spring", 290, 330, 14)])
+    assert found == [*map("\n".join, quarters.values()), "The mill in spring"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "pitch"),
+    [
+        (["in the morning\ttake two with food", "late at night\ttake one with water"] * 2, 28),
+        (["Friday\topen", "Sunday\tshut", "Monday\tOpen"], 80),
+        (["Sunday\tclosed"], 0),
+    ],
+)
+def test_a_table_of_words(rows, pitch):
+    left, right = zip(*(row.split("\t") for row in rows), strict=True)
+    lines = column(left, pitch=pitch) + column(right, 300, pitch=pitch)
+    assert "\n".join(texts(lines)) == "\n".join(rows).replace("\t", " ")
+
+
+@pytest.mark.parametrize("case", [str.lower, str])
+def test_each_term_comes_before_its_definition(case):
+    rng = random.Random(0)
+    entries = {term: [case(line) for line in prose(rng, 2)] for term in ("Dose", "Uses", "Risks")}
+    lines = column(entries, pitch=2 * PITCH)
+    lines += column([line for own in entries.values() for line in own], 140)
+    wanted = " ".join(f"{term} {' '.join(own)}" for term, own in entries.items())
+    assert " ".join(texts(lines)).split() == wanted.split()
+
+
+def test_an_address_takes_in_nothing_beside_it():
+    address = ["Ann Reed", "4 Mill Lane", "York YO1 7HH"]
+    assert texts([*column(address), parts("3 April 2027", 500, PITCH)])[0] == "\n".join(address)
+
+
 def test_two_price_lists_side_by_side_are_read_in_turn():
     lines = column(["Rice", "Soup", "Eggs"]) + column(["2.00", "3.10", "1.20"], 150)
     lines += column(["Cola", "Wine", "Milk"], 300) + column(["1.00", "4.10", "0.90"], 450)
@@ -247,7 +302,7 @@ def test_two_price_lists_side_by_side_are_read_in_turn():
 
 
 def test_two_addresses_side_by_side_are_read_in_turn():
-    one, other = ["Ann Reed", "4 Mill Lane", "York YO1 7HH"], ["Oak Ltd", "19 Quay St", "Hull HU1"]
+    one, other = ["Ann Reed", "4 Mill Lane", "York YO1 7HH"], ["Oak AG", "Kaiweg 19", "24103 Kiel"]
     assert texts(column(one) + column(other, 400)) == ["\n".join(one), "\n".join(other)]
 
 

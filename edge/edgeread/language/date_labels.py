@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from edgeread.language.answers import MOST_ANSWERS, Answer, Print, Range, distinct, labels
@@ -52,7 +52,7 @@ _LABELS = {
     ),
     Kind.LOT: labels("lot, lot no, lote, batch, batch no, b no, bn, charge, ch b, los"),
     Kind.OTHER: labels(
-        "due, due date, date due, due by, pay by, birth, date of birth, birth date, dob, born, "
+        "due, due date, due by, pay by, birth, date of birth, birth date, dob, born, "
         "since, period, from, until, before, next, return by, delivery date, nacimiento, "
         "fecha de nacimiento, naissance, date de naissance, echeance, date d echeance, "
         "geburtsdatum, fallig, fallig am, zahlbar bis"
@@ -63,14 +63,15 @@ _LABELS = {
     ),
 }
 # Ink-jet printers shorten labels to a letter, which counts only just before a date.
-_INITIAL = re.compile(r"(?<!\w)([evpmfl])[:. ]{0,2}$")
+_INITIAL = re.compile(r"(?<!\w)(exp|mfg|[evpmfl])[:. ]{0,2}$")
 _INITIALS = {"e": Kind.EXPIRY, "v": Kind.EXPIRY, "l": Kind.LOT} | dict.fromkeys("pmf", Kind.MADE)
 _NOT_A_LABEL = re.compile(r" (?:in|by|for|en|par|por|von)\b(?![\W]*\d)")  # as in "made in Peru"
+_LEADS_IN = re.compile(r"\b(?:is|is on|was|by|for|to|bis|zum|hasta el) $")
 _TIME = re.compile(r"\d:\d\d|\dh\d\d")
 _NOTHING_BETWEEN = re.compile(r"(?:[\W_]|\b(?:on|le|el|am|de|del|end|fin|ende|no)\b)*")
 
 # A score for being the document's own date is the sum of these.
-LABELLED, TIMED, REPEATED, OTHER_LABEL = 3, 2, 1, -4
+LABELLED, TIMED, REPEATED, IN_SENTENCE, OTHER_LABEL = 3, 2, 1, -3, -4
 LONGEST_RUN = 5  # of labels that wait for their dates
 
 
@@ -95,7 +96,7 @@ def _labels_in(text: str, dates: Sequence[Date]) -> list[Label]:
     found = [label for label in found if not _NOT_A_LABEL.match(text, label.place[1])]
     for start, _ in (date.place for date in dates if date.form > Form.DIGITS):
         if initial := _INITIAL.search(text, max(start - 3, 0), start):
-            found.append(Label(initial.span(1), _INITIALS[initial[1]]))
+            found.append(Label(initial.span(1), _INITIALS[initial[1][0]]))
     kept: list[Label] = []
     for label in sorted(found, key=lambda label: (label.place[0], -label.place[1])):
         if not kept or label.place[0] >= kept[-1].place[1]:
@@ -143,11 +144,25 @@ def _paired(printed: Print, run: Sequence[Label], dates: Sequence[Date]) -> Iter
     yield from (Labelled(date, None, True) for date in plain)
 
 
+def _labelled_after(printed: Print, marks: Sequence[Date | Label]) -> Iterator[Labelled]:
+    """The dates of lines such as "06/2028 EXP", if there are several, so that it is a style."""
+    found = [
+        Labelled(date, label, True)
+        for date, label in pairwise(marks)
+        if isinstance(date, Date)
+        and isinstance(label, Label)
+        and printed.line_range(date.place[0]) == (date.place[0], label.place[1])
+    ]
+    yield from found if len(found) > 1 else ()
+
+
 def _labelled_dates(printed: Print) -> list[Labelled]:
     dates = dates_in(printed.folded)
     marks: list[Date | Label] = [*dates, *_labels_in(printed.folded, dates)]
     marks.sort(key=lambda mark: mark.place)
-    result: list[Labelled] = []
+    result = list(_labelled_after(printed, marks))
+    used = {mark.place for item in result for mark in item[:2] if mark}
+    marks = [mark for mark in marks if mark.place not in used]
     run: list[Label] = []
     for _, group in groupby(marks, type):
         own = list(group)
@@ -204,6 +219,8 @@ def _merit(printed: Print, item: Labelled, counts: Counter[object]) -> int:
     return (
         LABELLED * own
         + OTHER_LABEL * (item.label is not None and not own)
+        + IN_SENTENCE
+        * bool(not item.label and _LEADS_IN.search(printed.folded[line_start:start][-9:]))
         + TIMED * bool(timed)
         + REPEATED * (counts[item.date.meanings] > 1)
     )

@@ -40,7 +40,8 @@ class Date(NamedTuple):
     meanings: frozenset[tuple[int, int, int]]  # each year, month and day that it could be
 
 
-_NAME = f"(?<![a-z])(?P<m>{'|'.join(sorted(_MONTH_NUMBERS, key=len, reverse=True))})(?![a-z])"
+_AFTER_LABEL = "(?:(?<![a-z])|(?<=exp)|(?<=mfg))"  # ink-jet print may leave out the space
+_NAME = f"{_AFTER_LABEL}(?P<m>{'|'.join(sorted(_MONTH_NUMBERS, key=len, reverse=True))})(?![a-z])"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|er)?"
 _LONG_YEAR = r"(?P<y>(?:19|20)\d\d)"
 _YEAR = r"'?(?P<y>(?:19|20)\d\d|\d\d(?!:\d))"
@@ -69,7 +70,7 @@ _PATTERNS = [
         (Form.MONTH, rf"{_LONG_YEAR}{_BY_NAME}{_NAME}"),
         (Form.PARTIAL, rf"{_DAY}{_BY_NAME}{_NAME}"),
         (Form.PARTIAL, rf"{_NAME}{_BY_NAME}(?P<n>\d\d?)(?:st|nd|rd|th)?(?!:)"),
-        (Form.PARTIAL, r"(?P<m>\d\d) ?[/-] ?(?P<n>\d\d)"),
+        (Form.PARTIAL, r"(?P<m>\d\d|\d(?=/)) ?[/-] ?(?P<n>\d\d)"),
         (Form.PARTIAL, r"(?P<d>\d\d) ?[/-] ?(?P<m>\d\d)"),
         (Form.DIGITS, r"(?P<a>\d\d)(?P<b>\d\d)(?P<y>(?:20)?\d\d)"),
         (Form.DIGITS, rf"{_LONG_YEAR}(?P<m>\d\d)(?P<d>\d\d)?"),

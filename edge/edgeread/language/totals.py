@@ -27,7 +27,7 @@ _FINAL = labels(
 )
 _TOTAL = labels(
     "total, totals, totale, totaal, tota, otal, totl, ttl, tl, tot, amount, amt, due, net, nett, "
-    "balance, importe, montant, somme, summe, gesamt, betrag, brutto"
+    "balance, gross, importe, montant, somme, summe, gesamt, betrag, brutto"
 )
 _PART = labels(
     "sub, subtotal, sous total, zwischensumme, excl, exclude, excluded, excluding, exclusive, ex, "
@@ -42,6 +42,7 @@ _PAYMENT = labels(
     "cash, tender, tendered, paid, pay, payment, received, card, visa, master, mastercard, amex, "
     "debit, credit, efectivo, tarjeta, entregado, especes, carte, cb, bar, gegeben, karte, ec"
 )
+_CASH = labels("cash, tender, tendered, efectivo, entregado, especes, bar, gegeben")
 _CHANGE = labels("change, cambio, vuelto, rendu, monnaie, ruckgeld, zuruck, wechselgeld")
 _ROUNDING = labels("rounding, round, rnd, adj, adjustment, redondeo, arrondi, rundung")
 
@@ -62,6 +63,7 @@ LAST = 1.2  # no other total lies between it and the payment: tax and rounding a
 AFTER_PAYMENT = -1.5  # what follows the change is usually a summary of tax
 SEVERAL_AMOUNTS = -1.5  # as in that summary
 NOTHING = -3.0  # a balance of zero, on a receipt that has been paid
+PAYMENT_ALONE = 0.5  # offered, with doubt, where no total was read
 SURE = 1.0  # the lead over any other amount that an answer needs, and its least score
 LARGEST_ROUNDING = 99  # in cents
 
@@ -140,12 +142,15 @@ def _paid(rows: Sequence[Row]) -> set[int]:
     return {row.cents - change for row in rows if row.kind is Kind.PAYMENT and row.cents > change}
 
 
-def _unlabelled(rows: Sequence[Row]) -> dict[Row, float]:
-    """Where a total's label was misread, the payment and its change still point to it."""
+def _unlabelled(text: str, rows: Sequence[Row]) -> dict[Row, float]:
+    """Where a total's label was misread, the payment still points to it. Cash may be more."""
     end = next((n for n, row in enumerate(rows) if row.kind is Kind.CHANGE), 0)
     paid = _paid(rows)
     agreeing = [row for row in rows[:end] if row.kind is Kind.OTHER and row.cents in paid]
-    return {row: PAID for row in agreeing[-1:] if len(paid) == 1}
+    if agreeing and len(paid) == 1:
+        return {agreeing[-1]: PAID}
+    payments = [row for row in rows if row.kind is Kind.PAYMENT and row.cents in paid]
+    return {row: PAYMENT_ALONE for row in payments if not _CASH.search(text[slice(*row.label)])}
 
 
 def _scores(rows: Sequence[Row]) -> dict[Row, float]:
@@ -182,7 +187,7 @@ def find_totals(printed: Print) -> tuple[Answer, ...]:
     rows = list(_rows(printed.folded))
     scores = _scores(rows)
     if not _paid(rows) & {row.cents for row in scores}:
-        scores = _unlabelled(rows) | scores
+        scores = _unlabelled(printed.folded, rows) | scores
     ranked = sorted(scores, key=lambda row: (-scores[row], -row.value[0]))[:MOST_ANSWERS]
     answers = []
     for row in ranked:

@@ -76,7 +76,7 @@ def _divided(rows: list[Span], table_rows: set[Span]) -> Iterator[tuple[list[Spa
 
 def _extent(rows: list[Span], table: bool, number: int) -> Extent:
     """Prose may narrow round a picture or slant, so its sides are those of its usual line."""
-    size = max([row.size for row in rows])
+    size = median([row.size for row in rows])
     lefts, rights = [row.left for row in rows], [row.right for row in rows]
     prose = not table and Column(rows).is_prose
     left, right = (

@@ -72,11 +72,16 @@ def _space(upper: Sequence[Extent], lower: Sequence[Extent]) -> float:
     return min((lower[0].top - extent.bottom) / extent.size for extent in upper)
 
 
+def _is_smaller(slab: Sequence[Extent], before: Sequence[Extent]) -> bool:
+    """Whether its print is smaller than the prose before it."""
+    body = min((extent.size for extent in before if extent.prose), default=0)
+    return max(extent.size for extent in slab) < SMALL_PRINT * body
+
+
 def _is_footer(columns: Sequence[Range], before: Sequence[Extent], slab: Sequence[Extent]) -> bool:
     """Whether single lines under prose are outside its columns, or in smaller print."""
-    sizes = [extent.size for extent in before if extent.prose]
     outside = len(_columns([*columns, *_ranges(slab)])) > len(columns)
-    return bool(sizes) and (outside or max(e.size for e in slab) < SMALL_PRINT * min(sizes))
+    return (outside and any(extent.prose for extent in before)) or _is_smaller(slab, before)
 
 
 def _continues(columns: Sequence[Range], prose: bool, slabs: Sequence[list[Extent]]) -> bool:
@@ -95,20 +100,32 @@ def _continues(columns: Sequence[Range], prose: bool, slabs: Sequence[list[Exten
     return space < SECTION_SPACE or (prose and more_prose and len(own) > 1)
 
 
+def _is_caption(columns: Sequence[Range], slabs: Sequence[list[Extent]]) -> bool:
+    """Whether the second of three slabs is small print, with columns of prose running past it."""
+    before, slab, *after = slabs
+    if len(columns) < 2 or not after or not _is_smaller(slab, before):
+        return False
+    return _continues(columns, True, [before, *after])
+
+
 def _split_across(extents: Sequence[Extent]) -> list[list[Extent]]:
     """Slabs, with those that continue the columns of the one above put back together."""
-    slabs = _slabs(extents)
-    sections: list[list[Extent]] = []
-    columns: list[Range] = []
-    prose = False
+    first, *slabs = _slabs(extents)
+    sections, captions = [list(first)], list[list[Extent]]()
+    columns, before = _columns(_ranges(first)), first
+    prose = any(extent.prose for extent in first)
     for number, slab in enumerate(slabs):
-        if not (sections and _continues(columns, prose, slabs[number - 1 : number + 2])):
-            sections.append([])
-            columns, prose = [], False
+        around = [before, *slabs[number : number + 2]]
+        if _is_caption(columns, around):
+            captions.append(slab)
+            continue
+        if not _continues(columns, prose, around):
+            sections += [*captions, []]
+            captions, columns, prose = [], [], False
         sections[-1] += slab
-        columns = _columns([*columns, *_ranges(slab)])
+        columns, before = _columns([*columns, *_ranges(slab)]), slab
         prose = prose or any(extent.prose for extent in slab)
-    return sections
+    return sections + captions
 
 
 def reading_order(extents: Sequence[Extent]) -> Iterator[list[Extent]]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from edgeread.layout.columns import SIZE_RATIO, Column, columns_of, is_value
 from edgeread.layout.neighbours import keep_nearest
@@ -12,11 +13,12 @@ from edgeread.results import GAP
 
 NEAR = 3.0  # in text heights: lone cells that are nearer than this are one line
 VALUE_REACH = 8.0  # a lone label reaches this far to a bare number, and any distance to an amount
+ROW_SPACE = 6.0  # rows that are further apart than this lend each other no support
 MATCHED = 0.75  # of a column's cells have a partner, where two columns are one table
 RIVER_LINES = 3  # at most, through which a space runs by chance
 LIST_LINES = 3  # so many labels are a list, even if only one has a value
 PAGE_ROWS = 4  # where so many cells have a value beside them, level cells are a row anywhere
-LONG_LINE = 6  # words: two such lines side by side are prose, whatever is round them
+LONG_LINE = 4.5  # words: such lines side by side are two texts, whatever their case
 
 _AMOUNT = re.compile(r"\d[.,:]\d|[$£€¥₹₺%°]|\d ?[a-z]")
 _PRICE = re.compile(r"[$£€¥₹₺] ?\d[\d.,]*|\d+[.,]\d\d ?[$£€¥₹₺]?|\d+ ?[€p]")
@@ -45,21 +47,41 @@ def _side_by_side_lists(pairs: Sequence[Pair]) -> bool:
     return len(pairs) > 1 and sum(between_lists(*pair) for pair in pairs) >= MATCHED * len(pairs)
 
 
+def _defines_terms(left: Column, right: Column, pairs: Sequence[Pair]) -> bool:
+    """Whether each cell on the left heads some lines of prose, as a term or a number does."""
+    if not any(text.text[:1].islower() for _, text in pairs):
+        return True
+    spaced = all(upper.leading_to(lower) > 1 for upper, lower in pairwise(left.cells))
+    return spaced and len(pairs) == len(left) > 1 and pairs[0][1] is right.cells[0]
+
+
 def _beside_prose(left: Column, right: Column, pairs: Sequence[Pair]) -> bool:
     """Whether a column of prose and one of something else are a table."""
+    if all(cell.text == GAP for cell, _ in pairs) or all(cell.text == GAP for _, cell in pairs):
+        return False
+    if right.holds_values if left.is_prose else _defines_terms(left, right, pairs):
+        return True
     prose = left if left.is_prose else right
-    if len(pairs) >= MATCHED * len(prose):
-        return any(text != GAP for text in (*right.texts, *left.texts))
-    if prose is left:  # descriptions and their prices
-        return right.holds_values and any(text != GAP for text in right.texts)
-    starts = not any(text.text[:1].islower() for _, text in pairs)  # terms and their definitions
-    return starts and (len(left) == 1 or left.holds_values)
+    return len(pairs) >= MATCHED * len(prose) and not prose.has_broken_sentences
 
 
-def _has_company(cell: Span, other: Span) -> bool:
-    """Whether a row is among others: it is in a table, or at least on a page."""
-    around, around_other = cell.above + cell.below, other.above + other.below
-    return any(s.after for s in around) or any(s.before for s in around_other)
+def _aligned(cell: Span, other: Span) -> bool:
+    offset = min(abs(cell.left - other.left), abs(cell.right - other.right))
+    near = abs(cell.level - other.level) < ROW_SPACE * cell.size
+    return offset < cell.size and near and cell.like(other, SIZE_RATIO)
+
+
+def _in_company(between: Mapping[tuple[Column, Column], list[Pair]]) -> set[Span]:
+    """The left cells of those pairs that have others like them above or below."""
+    pairs = sorted((pair for own in between.values() for pair in own), key=lambda p: p[0].level)
+    if sum(len(own) for (_, right), own in between.items() if right.holds_values) >= PAGE_ROWS:
+        return {cell for cell, _ in pairs}
+    cells = {cell for cell, _ in pairs if any(s.after for s in cell.above + cell.below)}
+    cells |= {cell for cell, other in pairs if any(s.before for s in other.above + other.below)}
+    for upper, lower in pairwise(pairs):
+        if all(map(_aligned, upper, lower)):
+            cells |= {upper[0], lower[0]}
+    return cells
 
 
 def _within_prose(left: Column, right: Column, columns: Columns) -> bool:
@@ -80,13 +102,15 @@ def _lone_row(cell: Span, other: Span) -> bool:
         return space < NEAR / 2 or bool(_PRICE.fullmatch(value))
     if space < NEAR or cell.text.endswith(":") or value.startswith(":"):
         return True
+    if value[:1].islower() and cell.text[:1].isupper():  # a sign would start with a capital
+        return True
     on_page = bool(cell.above or cell.below) and bool(other.above or other.below)
     if is_value(value) and value != GAP:
         return on_page or space < VALUE_REACH or bool(_AMOUNT.search(value))
     return is_value(cell.text) and (on_page or space < VALUE_REACH)
 
 
-def _is_table(pairs: Sequence[Pair], columns: Columns, tabular_page: bool) -> bool:
+def _is_table(pairs: Sequence[Pair], columns: Columns, in_company: set[Span]) -> bool:
     """Whether the level cells of two columns belong together."""
     left, right = (columns[cell] for cell in pairs[0])
     if (prose := _prose_at(left, columns)) and (other := _prose_at(right, columns)):
@@ -95,14 +119,16 @@ def _is_table(pairs: Sequence[Pair], columns: Columns, tabular_page: bool) -> bo
         return _beside_prose(left, right, pairs)
     if _side_by_side_lists(pairs):
         return False
+    if left.is_address and not any(_PRICE.search(other.text) for _, other in pairs):
+        return False
     if not (left.holds_values or right.holds_values):
         if min(left.words_a_line, right.words_a_line) >= LONG_LINE:
             return False
-        if (left.is_centred and len(right) > 1) or (left.is_address and right.is_address):
+        if left.is_sign and len(right) > 1:
             return False
-    if len(left) >= LIST_LINES and not left.is_centred and right.holds_values:
+    if len(left) >= LIST_LINES and not left.is_sign and right.holds_values:
         return True
-    return tabular_page or len(pairs) > 1 or _has_company(*pairs[0]) or _lone_row(*pairs[0])
+    return len(pairs) > 1 or pairs[0][0] in in_company or _lone_row(*pairs[0])
 
 
 def rows_of(cells: Sequence[Span]) -> tuple[list[Span], set[Span]]:
@@ -112,15 +138,15 @@ def rows_of(cells: Sequence[Span]) -> tuple[list[Span], set[Span]]:
         return list(cells), set()
     columns = columns_of(cells)
     between: defaultdict[tuple[Column, Column], list[Pair]] = defaultdict(list)
-    for cell, other in pairs:
+    for cell, other in sorted(pairs, key=lambda pair: pair[0].level):
         between[columns[cell], columns[other]].append((cell, other))
     ends: set[Span] = set()
     labels = {cell for cell, _ in pairs if cell.led}
-    valued = sum(len(own) for (_, right), own in between.items() if right.holds_values)
+    in_company = _in_company(between)
     for (left, right), own in between.items():
         if _within_prose(left, right, columns):
             continue
-        if not _is_table(own, columns, valued >= PAGE_ROWS):
+        if not _is_table(own, columns, in_company):
             ends.update(cell for cell, _ in own if not cell.led)
         elif not right.is_prose or len(own) >= MATCHED * len(right):
             labels.update(cell for cell, _ in own)

@@ -2,20 +2,18 @@
 
 from collections.abc import Sequence
 
+from edgeread.layout.columns import is_unfinished
 from edgeread.layout.neighbours import only_below
 from edgeread.layout.spans import Span
 
 LEADING = 0.9  # in text heights: the lines of one cell are set as closely as prose
-# After one of these the next line goes on, even if it starts with a digit or a capital.
-_UNFINISHED = frozenset("to and or of for than under over a de y et ou bis und oder &".split())
 
 
 def _runs_on(cell: Span, lower: Span) -> bool:
-    last, first = cell.parts[-1].text, lower.parts[0].text
-    if len(cell.parts) < 2 or last.endswith("."):
+    text = cell.text
+    if len(cell.parts) < 2 or text.endswith("."):
         return False
-    goes_on = first[:1].islower() and not cell.parts[0].text[:1].islower()
-    return goes_on or last in _UNFINISHED
+    return (lower.parts[0].text[:1].islower() and not text[:1].islower()) or is_unfinished(text)
 
 
 def _line_of(cell: Span, ends: set[Span]) -> list[Span]:
