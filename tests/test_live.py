@@ -15,7 +15,6 @@ from edgeread.live.announcing.guidance import Guide
 from edgeread.live.capture.feeds import Recording
 from edgeread.live.capture.video import Frame
 from edgeread.live.tracking.motion import Thumbnail, motion_between
-from edgeread.live.tracking.tracker import Track
 from edgeread.settings import CameraSettings, Region, SpeechSettings, WatchSettings
 from export import demo
 from scenes import LIBRARY, edgeread, page, write_video
@@ -125,7 +124,9 @@ def test_read_now_says_even_what_is_cut_off():
     watcher = Watcher(
         Directed(film((picture, 1), shake=False), {5: lambda: watcher.command("read")})
     )
-    assert [event.text for event in watcher if event.text] == ["Platform twelve"]
+    assert [(event.text, event.spoken) for event in watcher if event.text] == [
+        ("… Platform twelve", "cut off, Platform twelve")
+    ]
 
 
 def test_a_small_digit_that_changes_in_a_large_still_view():
@@ -231,19 +232,6 @@ def test_a_line_that_was_said_is_not_recognized_again():
     assert len(lines) <= 6  # bricks cost time too
 
 
-def test_several_frames_outvote_the_surest_single_one():
-    track = Track(1, 0, 0)
-    for text, confidence in [
-        ("Pharmacy", 0.7),
-        ("Pharnacy", 0.8),
-        ("PHARMACY", 0.6),
-        ("Pharmacy.", 0.65),
-        ("Pharmacy", 0.7),
-    ]:
-        track.vote(text, confidence)
-    assert (track.text, track.settled) == ("Pharmacy", True)
-
-
 @pytest.mark.parametrize("seed", range(5))
 def test_camera_motion_is_measured_to_a_pixel(seed, photo):
     dx, dy, turn = np.random.default_rng(seed).uniform(-1, 1, 3) * (14, 14, 0.02)
@@ -312,6 +300,7 @@ def test_commands():
     script = {
         10: "read",
         20: "repeat",
+        23: "spell",
         25: "spell",
         28: "mode",
         45: "pause",
@@ -325,7 +314,7 @@ def test_commands():
     )
     watcher = Watcher(feed, Settings(speech=QUIET, watch=WatchSettings(mode="on-demand")))
     assert [event.details.get("spoken", event.message) for event in watcher] == [
-        *("ready", "Gate 4", "Gate 4", "G, A, T, E, space, 4", "continuous", "Lift"),
+        *("ready", "Gate 4", "Gate 4", "4", "G, A, T, E, space, 4", "continuous", "Lift"),
         *("paused", "resumed", "Stairs", "on demand", "no text"),
     ]
 

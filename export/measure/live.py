@@ -6,7 +6,7 @@ import time
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,12 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from edgeread import Reader, Watcher
-from edgeread.core.arrays import Bytes
+from edgeread.core.arrays import Bytes, Floats
 from edgeread.live.capture.feeds import Recording
 from edgeread.live.capture.video import Frame, Frames, video_frames
+from edgeread.live.observer import TextObserver
+from edgeread.live.tracking.places import Place
+from edgeread.live.tracking.tracker import Tracker
 from export.datasets import UNREADABLE, Label
 from export.measure.scoring import Comparison
 
@@ -50,12 +53,18 @@ def still(video: Path, seconds: int = 60) -> Frames:
     yield from (Frame(number / 15, frames[number % 8]) for number in range(15 * seconds))
 
 
+def _observer(watcher: Watcher) -> TextObserver:
+    observer = watcher.observers[None]
+    assert isinstance(observer, TextObserver)
+    return observer
+
+
 def load(frames: Iterator[Frame], reader: Reader) -> dict[str, float]:
     metered = Metered(frames)
     watcher, start = Watcher(Recording(iter(metered)), reader=reader), time.process_time()
     texts = sum(event.kind == "text" for event in watcher)
     cores = (time.process_time() - start - metered.decoding) / metered.seconds
-    return {"cores": round(cores, 4), "readings": watcher.selectors[0].readings, "texts": texts}
+    return {"cores": round(cores, 4), "readings": _observer(watcher).readings, "texts": texts}
 
 
 def _labels(frame: ET.Element) -> tuple[list[int], list[Label]]:
@@ -72,6 +81,16 @@ def _labels(frame: ET.Element) -> tuple[list[int], list[Label]]:
     return ids, labels
 
 
+def _shown(tracker: Tracker) -> dict[int, Floats]:
+    """The corners, in the newest frame, of each word that is being followed there, by its id."""
+    return {
+        number: np.array(Place.of(word.box).moved(tracker.drift).box, np.float32)
+        for line in tracker.snapshots
+        if line.in_view
+        for number, word in zip(line.word_ids, line.words, strict=True)
+    }
+
+
 def tracking(video: Path, truth: Path, reader: Reader) -> dict[str, float]:
     """MOTP and MOTA by py-motmetrics at IoU 0.5, and ATA from the same overlaps."""
     import motmetrics
@@ -82,16 +101,11 @@ def tracking(video: Path, truth: Path, reader: Reader) -> dict[str, float]:
     def observed() -> Frames:
         for frame, labelled in zip(video_frames(video), ET.parse(truth).getroot(), strict=False):
             yield frame
-            tracker, (ids, labels) = watcher.selectors[0].tracker, _labels(labelled)
-            shown = [i for i in tracker.winners() if tracker.tracks[i].shown]
-            comparison = Comparison(
-                labels, [Label("x", quad) for quad in tracker.bands[shown].corners]
-            )
+            ids, labels = _labels(labelled)
+            shown = _shown(_observer(watcher).tracker)
+            comparison = Comparison(labels, [Label("x", quad) for quad in shown.values()])
             counted = ~comparison.excused | (comparison.overlap > 0.5).any(0)
-            own, overlap = (
-                [tracker.tracks[i].id for i in np.array(shown, int)[counted]],
-                comparison.overlap[:, counted],
-            )
+            own, overlap = list(compress(shown, counted)), comparison.overlap[:, counted]
             accumulator.update(ids, own, np.where(overlap > 0.5, 1 - overlap, np.nan))
             history.append((ids, own, overlap))
 

@@ -9,7 +9,7 @@ from edgeread.results import Box
 
 @dataclass(frozen=True)
 class Event:
-    """The base of the kinds below. docs/using.md lists their JSON."""
+    """The base of the kinds below. docs/video.md lists their JSON."""
 
     kind: ClassVar[str]
     time: float  # seconds since the start
@@ -58,10 +58,16 @@ class TextEvent(Event):
     translation: str | None = None
     region: str | None = None
     repeat: bool = False  # said again on request
+    question: str | None = None  # the command that it answers
 
     @property
     def details(self) -> Mapping[str, Any]:
-        optional = {"translation": self.translation, "region": self.region, "repeat": self.repeat}
+        optional = {
+            "translation": self.translation,
+            "region": self.region,
+            "repeat": self.repeat,
+            "question": self.question,
+        }
         return {
             "id": self.id,
             "box": [list(corner) for corner in self.box],

@@ -1,9 +1,12 @@
 """Brief hints that help with aiming, and the limits on how often they are given. Pure logic."""
 
+import math
+
 import numpy as np
 
+from edgeread.live.frame_reading import FrameReading
 from edgeread.live.tracking.motion import Thumbnail
-from edgeread.pipeline import Findings
+from edgeread.results import Part, Word
 
 DARK, SMALL, SOFT = 22, 11, 0.11  # mean grey level, text height in pixels, sharpness
 PERSISTENCE = 1.0  # seconds for which a trouble must last
@@ -11,21 +14,25 @@ PAUSE = 4.0  # between any two hints
 REPEAT = 15.0  # before the same hint again; it doubles while the trouble lasts
 
 
-def diagnose(findings: Findings, thumbnail: Thumbnail, something_read: bool) -> str:
+def _read_length(part: Part) -> float:
+    return math.dist(*part.box[:2]) if isinstance(part, Word) and part.confidence > 0.7 else 0
+
+
+def diagnose(reading: FrameReading, thumbnail: Thumbnail, something_read: bool) -> str:
     """Why lines that look like text were not read."""
-    if findings.unknown_script:
+    if reading.unknown_script:
         return "unknown script"
-    words, lines = findings.words, findings.lines
-    sure = words.bands.score > 0.7
-    covered = np.bincount(words.lines[sure], words.bands[sure].length, len(lines))
-    failed = lines[(covered < 0.5 * lines.length) & (lines.length > 2 * lines.height)]
+    lines, covered = reading.read, [sum(map(_read_length, line)) for line in reading.parts]
+    failed = lines[(np.array(covered) < 0.5 * lines.length) & (lines.length > 2 * lines.height)]
+    if not len(failed):
+        return ""
     # At this size white print is grey, and only patches are white.
     burnt = thumbnail.pyramid[4] > 250
     corners = (failed.padded(along=1, across=0).corners * thumbnail.scale / 4).clip(0).astype(int)
     for (left, top), (right, bottom) in zip(corners.min(1), corners.max(1), strict=True):
         if burnt.mean() < 0.3 and burnt[top : bottom + 1, left : right + 1].any():
             return "glare"
-    if not len(failed) or something_read:
+    if something_read:
         return ""
     if np.median(failed.height) < SMALL:
         return "text too small, move closer"

@@ -1,151 +1,194 @@
-"""What to say, and when: each block once, in reading order, after it has settled. Pure logic."""
+"""What to say, and when: whole lines, once each, in reading order, and again when they change.
 
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import groupby
+This is pure logic, and the one owner of what has been said.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
-
-from edgeread.core.bands import dot
+from edgeread.language.sentences import units
 from edgeread.layout.blocks import arrange
-from edgeread.live.tracking.tracker import LEAST, MOST_MISSES, SURE, Track, Tracker, alike
-from edgeread.recognition.selection import LEAST_IN_COMPANY, Words, is_number
-from edgeread.results import Block, Word, enclosing
+from edgeread.live.announcing.memory import Memory, Row
+from edgeread.live.announcing.pacing import Pace
+from edgeread.live.tracking.tracker import Snapshot
+from edgeread.results import Block, Edge, Line
 
-# Seconds that a settled block waits for a restless word, or for the blocks before it.
-PATIENCE = 1.0
+PATIENCE = 1.0  # seconds that a block waits for a restless line, or for the blocks before it
+TURNING = 3.0  # seconds without a new word, after which a label is said as far as it was seen
+NEXT_LINE = 2.5  # heights from one line of a sign to the next, at most
 
 
 class Utterance(NamedTuple):
     block: Block
-    tracks: list[Track]
-    region: str | None = None
-
-    @property
-    def seen(self) -> float:
-        return max(track.seen for track in self.tracks)
+    tracks: tuple[int, ...]  # the ids of its lines
 
 
-class Decider:
-    def __init__(self, tracker: Tracker, forget_seconds: float) -> None:
-        self.tracker, self.forget_seconds = tracker, forget_seconds
-        self.cut = ""  # the side on which a waiting block is cut off
+class Hindrance(NamedTuple):
+    """Why text in view is held back."""
+
+    edge: Edge
+    curved: bool
+    joined: bool
+
+
+@dataclass
+class _Status:
+    """What the policy knows of one tracked line."""
+
+    pace: Pace
+    judged: object = None  # its state when it was last said, or found not to be news
+
+
+def _state(line: Snapshot) -> object:
+    return line.keys, line.changes, [round(word.confidence, 1) for word in line.words]
+
+
+class Policy:
+    def __init__(self, forget_seconds: float) -> None:
+        self.memory = Memory(forget_seconds)
+        self.hindrance: Hindrance | None = None
+        self._lines: dict[int, _Status] = {}
         self._waiting_since: float | None = None
+        self._laid_out: tuple[Sequence[Snapshot], list[tuple[Block, list[Row]]]] = (), []
 
     @property
-    def undecided(self) -> bool:
-        """Whether more readings would help."""
-        tracks = self.tracker.tracks
-        unsaid = [track for track in tracks if track.said is None and not track.cut]
-        fading = any(track.misses and track.said for track in tracks)  # it may hide its successor
-        return (
-            self._waiting_since is not None
-            or any(track.disputed for track in tracks)
-            or any(not t.settled or (fading and t.confidence >= SURE) for t in unsaid)
-        )
+    def waiting(self) -> bool:
+        """Whether news waits for more readings."""
+        return self._waiting_since is not None
 
-    def lose_place(self) -> None:
-        """The view has jumped: what was said can now be known only by its text."""
-        self.tracker.lost += self.tracker.keep(
-            [track.said is None for track in self.tracker.tracks]
-        )
-        for track in self.tracker.tracks:  # the others have one reading in which to turn up again
-            track.misses = MOST_MISSES - 1
-
-    def forget(self, now: float) -> None:
-        def recent(track: Track) -> bool:
-            return now - track.seen <= self.forget_seconds
-
-        self.tracker.lost = list(filter(recent, self.tracker.lost))
-        if not all(map(recent, self.tracker.tracks)):
-            self.tracker.keep([recent(track) or not track.misses for track in self.tracker.tracks])
-
-    def blocks(self, size: tuple[int, int]) -> Iterator[tuple[Block, dict[int, Track]]]:
-        """The words in view, laid out, and the track of each by the word's identity."""
-        tracks, rows = self.tracker.tracks, self.tracker.bands
-        winners = self.tracker.winners().tolist()
-        chosen = [i for i in winners if not (tracks[i].cut and tracks[i].misses)]
-        if not chosen:
-            return
-        along = dot(rows.centre, rows[chosen].direction.mean(0))
-        chosen.sort(key=lambda index: (tracks[index].line, along[index]))
-        rows = rows[chosen]
-        rows.score[:] = [tracks[index].confidence for index in chosen]
-        lines = [tracks[index].line for index in chosen]
-        words = Words([tracks[index].text for index in chosen], rows, np.array(lines)).results(
-            size, size
-        )
-        owners = {id(word): tracks[index] for word, index in zip(words, chosen, strict=True)}
-        together = groupby(zip(lines, words, strict=True), key=lambda pair: pair[0])
-        for block in arrange([[word for _, word in line] for _, line in together]):
-            yield block, owners
-
-    def _heard_before(self, line: list[Track]) -> bool:
-        """Whether the words were all said lately, in one block whose place has since been lost."""
-        earlier = self.tracker.lost + [t for t in self.tracker.tracks if t.said and t.misses]
-
-        def same(track: Track, other: Track) -> bool:
-            unsure = min(track.confidence, other.confidence) < SURE
-            return track.key == other.said or (unsure and alike(track.key, other.said or ""))
-
-        return bool(set.intersection(*({o.block for o in earlier if same(t, o)} for t in line)))
-
-    def _news(self, block: Block, owners: dict[int, Track], everything: bool) -> Utterance | None:
-        """The part of a block that is worth saying. The rest of its good words count as said."""
-        lines, tracks, repeat = [], [], not everything
-        for line in block.lines:
-            own = [(word, owners[id(word)]) for word in line.words]
-            if not any(
-                word.confidence >= LEAST and any(map(str.isalnum, word.text)) for word, _ in own
-            ):
-                continue
-            own = [(word, track) for word, track in own if word.confidence >= LEAST_IN_COMPANY]
-            fresh = [(word, track) for word, track in own if track.said is None]
-            if everything or any(track.replaces for _, track in fresh):
-                fresh = own
-            elif len(fresh) < len(own):  # words that a better view added to a line already said
-                fresh = [(word, track) for word, track in fresh if _stands_alone(word)]
-            if fresh:
-                words = tuple(word for word, _ in fresh)
-                lines.append(
-                    replace(line, words=words, box=enclosing((w.box for w in words), line.angle))
-                )
-                news = [track for _, track in fresh]
-                repeat = repeat and not any(t.replaces for t in news) and self._heard_before(news)
-                tracks += news
-        if not tracks:
-            return None
-        number = min(owners[id(word)].id for word in block.words)
-        for track in tracks:
-            track.said, track.replaces, track.block = track.key, False, number
-        return None if repeat else Utterance(Block(tuple(lines)), tracks)
+    def observe(self, lines: Sequence[Snapshot], now: float) -> None:
+        """Note what is in view, and say nothing."""
+        self._lines = {line.id: self._lines.get(line.id) or _Status(Pace(now)) for line in lines}
+        for line in lines:
+            self._lines[line.id].pace.observe(line, now)
+        self.memory.observe({line.id for line in lines if line.in_view}, now)
 
     def decide(
-        self, now: float, size: tuple[int, int], hurry: bool = False, everything: bool = False
+        self, lines: Sequence[Snapshot], now: float, hurry: bool = False, together: bool = False
     ) -> list[Utterance]:
-        """What is ready to be said. `everything` includes text that was said, or is cut off."""
-        self.cut, ready, waiting = "", [], False
-        if not everything and all(track.said is not None for track in self.tracker.tracks):
-            self._waiting_since = None
+        """What is ready to be said. With `hurry` no more is coming; `together` is all or none."""
+        self.observe(lines, now)
+        self.hindrance, waiting = None, False
+        late = self._waiting_since is not None and now - self._waiting_since >= PATIENCE
+        ready = []
+        for block, rows in self._blocks(lines) if any(map(self._open, lines)) else ():
+            own = [line for row in rows for line in row.lines]
+            if not any(map(self._open, own)) or self._incomplete(
+                own + _unread_beside(own, lines), now, hurry
+            ):
+                continue
+            if not (hurry or late) and (waiting or not all(line.settled for line in own)):
+                waiting = True
+            else:
+                ready.append((block, rows))
+        if waiting != self.waiting:
+            self._waiting_since = now if waiting else None
+        joining = self.hindrance and (self.hindrance.curved or self.hindrance.joined)
+        if (together and (waiting or self.hindrance)) or (joining and not hurry):
             return []
-        hurry |= self._waiting_since is not None and now - self._waiting_since >= PATIENCE
-        for block, owners in self.blocks(size):
-            tracks = [owners[id(word)] for word in block.words]
-            unsaid = [track for track in tracks if track.said is None]
-            settled = all(t.settled for t in unsaid) and not any(t.disputed for t in tracks)
-            cut = next((track.cut for track in unsaid if track.cut), "")
-            if cut and not everything:
-                self.cut = self.cut or cut
-            elif not (hurry or everything) and (waiting or not settled):
-                waiting |= any(track.confidence >= LEAST for track in unsaid)
-            elif utterance := self._news(block, owners, everything):
-                ready.append(utterance)
-        self._waiting_since = (
-            (now if self._waiting_since is None else self._waiting_since) if waiting else None
+        return list(filter(None, [self._news(*block, now, hurry) for block in ready]))
+
+    def withdraw(self, tracks: Sequence[int], before: float) -> bool:
+        """Whether lines left the view before a time. If so they count as never said."""
+        return self.memory.withdraw(set(tracks), before)
+
+    def _open(self, line: Snapshot) -> bool:
+        """Whether a line may hold news."""
+        return bool(line.words) and self._lines[line.id].judged != _state(line)
+
+    def _blocks(self, lines: Sequence[Snapshot]) -> list[tuple[Block, list[Row]]]:
+        """The lines laid out, but for those that were said and have scrolled away."""
+        if lines is not self._laid_out[0]:
+            present = [n for n in lines if not (n.carried and self.memory.has(n.id))]
+            self._laid_out = lines, list(_laid_out(present))
+        return self._laid_out[1]
+
+    def _incomplete(self, lines: list[Snapshot], now: float, hurry: bool) -> bool:
+        """Whether a block must wait for an end that is out of sight."""
+        cut = [line for line in lines if line.cut]
+        growing = any(now - self._lines[line.id].pace.grew < TURNING for line in lines)
+        if all(line.curved for line in cut) and (hurry or not growing):
+            return False
+        if hurry and any(line.joined for line in cut):
+            return False
+        for line in cut:
+            if line.cut and not self.hindrance and any(other.in_view for other in lines):
+                self.hindrance = Hindrance(line.cut, line.curved, line.joined)
+        return bool(cut)
+
+    def _news(self, block: Block, rows: list[Row], now: float, hurry: bool) -> Utterance | None:
+        """The lines of a block that are worth saying. The others then count as said."""
+        rows = [row for row in rows if all(map(_believed, row.lines))]
+        fresh = self.memory.news(rows)
+        held = [row for row in fresh if not hurry and not self._due(row, now)]
+        fresh = [row for row in fresh if row not in held]
+        late = [row for row in fresh if not any(line.changes for line in row.lines)]
+        said = _with_their_sentences(block, rows, fresh, late)
+        for row in rows:
+            for line in row.lines if row not in held else ():
+                self._lines[line.id].judged = _state(line)
+                if row in said:
+                    self._lines[line.id].pace.say(line, now)
+        self.memory.record([row for row in rows if row not in held], said, now)
+        if not any(row.line.words for row in said):
+            return None
+        tracks = tuple(dict.fromkeys(line.id for row in said for line in row.lines))
+        return Utterance(replace(block, lines=tuple(row.line for row in said)), tracks)
+
+    def _due(self, row: Row, now: float) -> bool:
+        return all(self._lines[line.id].pace.due(line, now) for line in row.lines)
+
+
+def _believed(line: Snapshot) -> bool:
+    """A line that the newest reading lacks may belong to a sign that has gone."""
+    return line.in_view or line.carried
+
+
+def _unread_beside(block: list[Snapshot], lines: Sequence[Snapshot]) -> list[Snapshot]:
+    """Print at the frame's edge, too little of it to read or lay out, that may be a next line."""
+    return [
+        line
+        for line in lines
+        if line.cut and not line.words and _believed(line)
+        if any(
+            own.place.across(line.place) < NEXT_LINE and own.place.common(line.place) > 0
+            for own in block
         )
-        return ready
+    ]
 
 
-def _stands_alone(word: Word) -> bool:
-    return word.confidence >= SURE and (len(word.text) > 2 or is_number(word.text))
+def _laid_out(lines: Sequence[Snapshot]) -> Iterator[tuple[Block, list[Row]]]:
+    owners = {id(part): line for line in lines for part in line.parts}
+
+    def sources(row: Line) -> tuple[Snapshot, ...]:
+        found = [owners[id(part)] for part in row.parts if id(part) in owners]
+        if not found:  # the layout has made new words, by taking leader dots off them
+            centre = complex(*row.box[0]) / 2 + complex(*row.box[2]) / 2
+            found = [min(lines, key=lambda line: abs(line.place.centre - centre))]
+        return tuple({line.id: line for line in found}.values())
+
+    for block in arrange([line.parts for line in lines]):
+        yield block, [Row(row, sources(row)) for row in block.lines]
+
+
+def _runs_on(before: Line, after: Line) -> bool:
+    """Whether one line's sentence plainly goes on in the next."""
+    joined = len(units([Block((before, after))])) < len(units([Block((before,)), Block((after,))]))
+    return joined and after.text[:1].islower()
+
+
+def _with_their_sentences(
+    block: Block, rows: list[Row], fresh: list[Row], late: list[Row]
+) -> list[Row]:
+    """The fresh rows. One that was found or mended late brings the rest of its sentence."""
+    if block.table or len(fresh) == len(rows):
+        return fresh
+    passages: list[list[Row]] = []
+    for row in rows:
+        if passages and _runs_on(passages[-1][-1].line, row.line):
+            passages[-1].append(row)
+        else:
+            passages.append([row])
+    whole = [row for passage in passages if any(r in late for r in passage) for row in passage]
+    return [row for row in rows if row in fresh or row in whole]

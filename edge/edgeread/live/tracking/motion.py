@@ -8,11 +8,16 @@ import numpy as np
 
 from edgeread import _native
 from edgeread.core.arrays import Bytes, Floats
+from edgeread.live.tracking.places import Similarity
 from edgeread.scene import scaled
 
 THUMBNAIL_PIXELS = 320 * 180
 NOISE = 12  # grey levels, after a thumbnail has averaged the sensor's noise
-LEVELS = ((8, 1, 4), (4, 2, 2), (2, 4, 2))  # a pyramid level's reduction, pixel skip and steps
+# For each pyramid level, its reduction, the pixels skipped and the steps: to follow the camera from
+# frame to frame, and to take out the errors that add up over several.
+Levels = tuple[tuple[int, int, int], ...]
+FOLLOWING: Levels = ((8, 1, 4), (4, 2, 2), (2, 4, 2))
+CORRECTING: Levels = ((4, 2, 2), (2, 3, 3))
 IDENTITY = np.eye(3)
 
 
@@ -65,6 +70,12 @@ class Motion(NamedTuple):
     def then(self, later: "Motion") -> "Motion":
         return Motion(self.back @ later.back, self.gain * later.gain)
 
+    @property
+    def forward(self) -> Similarity:
+        """From the earlier frame's pixels to the later one's."""
+        xx, _, x0, yx, _, y0 = self.at(1)
+        return Similarity(1 / complex(xx, yx), -complex(x0, y0) / complex(xx, yx))
+
     def at(self, scale: float) -> list[float]:
         """The map between the frames when both are scaled."""
         (xx, xy, x0), (yx, yy, y0), _ = self.back.tolist()
@@ -90,9 +101,9 @@ def changes(
     )
 
 
-def refined(earlier: Thumbnail, later: Thumbnail, motion: Motion, levels: int = 1) -> Motion:
-    """Shift, zoom, turn and gain by Lucas-Kanade, over the finest so many levels."""
-    for factor, skip, steps in LEVELS[-levels:]:
+def refined(earlier: Thumbnail, later: Thumbnail, motion: Motion, levels: Levels) -> Motion:
+    """Shift, zoom, turn and gain by Lucas-Kanade."""
+    for factor, skip, steps in levels:
         before, after = earlier.pyramid[factor][:, :, None], later.pyramid[factor]
         scale = later.scale / factor
         (xx, xy, x0, yx, yy, y0), gain = _native.refine_motion(
@@ -106,7 +117,7 @@ def motion_between(earlier: Thumbnail, later: Thumbnail) -> Motion | None:
     """None if no motion of the camera explains the change."""
     if earlier.shape != later.shape:
         return None
-    motion = refined(earlier, later, Motion(), len(LEVELS))
+    motion = refined(earlier, later, Motion(), FOLLOWING)
     plausible = motion.travel(later.shape) < 0.25 and 0.6 < motion.gain < 1.6
     return (
         motion

@@ -1,246 +1,246 @@
-"""Words followed from reading to reading, with the evidence of all of them combined. Pure logic."""
+"""Lines followed from reading to reading, and snapshots of what they say. Pure logic."""
 
-import itertools
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
 
-import numpy as np
+from edgeread.live.tracking.alignment import align, key_of
+from edgeread.live.tracking.consensus import FIRM, Consensus
+from edgeread.live.tracking.places import NEIGHBOUR, SAME_ROW, Place, Similarity, Size
+from edgeread.live.tracking.sightings import Sighting, Surface, side_cut
+from edgeread.results import Edge, Part, Word
 
-from edgeread import _native
-from edgeread.core.arrays import Floats, Indices, Mask
-from edgeread.core.bands import Bands
-from edgeread.language.lexicon import WORD, distance
-from edgeread.recognition.selection import LEAST_IN_COMPANY, SURE_NUMBER, Words, is_number
-
-MOST_LOOKS = 4  # a word that is still unsure after so many readings is judged as it stands
-SURE = 0.9
-LEAST = 0.55  # the combined confidence at which a word is said
-MOST_MISSES = 3  # in a row, before a word is no longer followed
-MEMORY = 0.85  # of the votes so far that each reading keeps, so that a better view can win
+MOST_MISSES = 3  # in a row, before a line is no longer followed
+KEPT_SECONDS = 30.0  # for which a line outside the frame may still be joined to those in it
+MOST_WORDS = 60  # of a line that scrolls without end, which is then given up as it stands
+ALIKE, SURELY_ALIKE = 0.5, 0.8  # the likeness of one text, in its place and out of it
+REACH = 2.5  # heights from its expected place, within which a line is known by its text
+SLIDE = 0.015  # of the frame's width between two readings: more than a hand's tremor
 
 
-def key_of(text: str) -> str:
-    """What two readings of one word must share: all of a number, but not case or punctuation."""
-    return (
-        text.lower().rstrip(".,")
-        if is_number(text)
-        else "".join(WORD.findall(text.lower())) or text
-    )
+@dataclass(frozen=True)
+class Snapshot:
+    """A line as its readings so far have it, in the pixels of the frame that was read last."""
 
+    id: int
+    parts: tuple[Part, ...]
+    place: Place
+    word_ids: tuple[int, ...] = ()  # of `words`; a word keeps its id while it is followed
+    settled: bool = True  # more readings wouldn't change it
+    in_view: bool = True
+    carried: bool = False  # out of sight, but still part of what is in view
+    cut: Edge | None = None  # the side on which an end has yet to be seen
+    curved: bool = False  # that end lies round a curve
+    joined: bool = False  # it has been seen only a part at a time
+    changes: int = 0  # how often its print has been confirmed to change
 
-def alike(a: str, b: str) -> bool:
-    """Whether two keys may be readings of the same word. Numbers must be equal."""
-    if a == b or is_number(a + b):
-        return a == b
-    return distance(a, b) <= max(len(a), len(b)) / 3
+    @cached_property
+    def words(self) -> tuple[Word, ...]:
+        return tuple(part for part in self.parts if isinstance(part, Word))
 
-
-def unrelated(a: str, b: str) -> bool:
-    """Neither alike, nor one a part of the other, as when a word is half hidden or run together."""
-    return a not in b and b not in a and not alike(a, b)
-
-
-def differ(a: str, b: str) -> bool:
-    """Whether the change from one key to another is news. Between numbers, any change is."""
-    return a != b if is_number(a) and is_number(b) else unrelated(a, b)
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(key_of(word.text) for word in self.words)
 
 
 @dataclass(eq=False)
 class Track:
+    """A place, the text that it has, and perhaps a quite different one that may replace it."""
+
     id: int
-    line: int
+    line: Consensus
     seen: float
-    votes: dict[str, float] = field(default_factory=dict)
-    spellings: dict[str, tuple[float, str]] = field(default_factory=dict)  # the surest of each key
-    weight: float = 0.0  # of all the votes, had each been certain
-    streak: int = 0  # readings in a row that gave `latest`
-    latest: str = ""
-    looks: int = 0
+    challenger: Consensus | None = None
     misses: int = 0
-    cut: str = ""  # the side of the frame that it touches
-    whole: bool = False  # whether it has been seen uncut
-    block: int = 0  # shared by the words that were said together
-    said: str | None = None  # its key when it was said
-    replaces: bool = False  # whether other text was said in its place
+    adrift: bool = False  # the view has jumped, so only its text can tell it
+    carried: bool = False
 
     @property
-    def key(self) -> str:
-        return max(self.votes, key=self.votes.__getitem__)
+    def clutter(self) -> bool:
+        """Whether it was never read with any confidence, and has since been missed."""
+        faint = all(word.surest < FIRM for word in self.line.chosen)
+        return faint and bool(self.misses) and not (self.carried or self.challenger)
 
-    @property
-    def text(self) -> str:
-        return self.spellings[self.key][1]
+    def promote(self) -> None:
+        if self.challenger:
+            self.challenger.changes += self.line.changes + 1
+            self.line, self.challenger, self.misses = self.challenger, None, 0
 
-    @property
-    def confidence(self) -> float:
-        """The mean support for the leading text, raised when several readings agree on it."""
-        support = self.votes[self.key] / self.weight
-        agreement = self.votes[self.key] / sum(self.votes.values())
-        return float(
-            1 - (1 - support) ** (1 + 0.15 * agreement * (min(self.looks, MOST_LOOKS) - 1))
+    def snapshot(self) -> Snapshot:
+        line, parts = self.line, self.line.parts()
+        end = next((end for end in reversed(line.ends) if end.cut), None)
+        endless = len(line.chosen) >= MOST_WORDS
+        words = [word for word in line.chosen if isinstance(word.part(), Word)]
+        return Snapshot(
+            self.id,
+            parts,
+            line.place,
+            tuple(word.id for word in words if line.believable),
+            settled=self.carried or endless or (line.settled and not self.misses),
+            in_view=not (self.misses or self.carried),
+            carried=self.carried,
+            cut=end.cut.edge if end and end.cut and not endless else None,
+            curved=bool(end and end.curved),
+            joined=line.joined,
+            changes=line.changes,
         )
 
-    @property
-    def settled(self) -> bool:
-        needed = SURE_NUMBER if is_number(self.key) else SURE
-        return self.looks >= MOST_LOOKS or (self.streak >= 2 and self.confidence >= needed)
 
-    @property
-    def shown(self) -> bool:
-        """Whether it is believed to be a word that is in view now."""
-        return self.misses < 2 and self.confidence >= LEAST_IN_COMPANY
-
-    @property
-    def disputed(self) -> bool:
-        """Said, but just now read as something else."""
-        if self.said is None or not self.streak or self.spellings[self.latest][0] < LEAST:
-            return False
-        return differ(self.latest, self.said)
-
-    def vote(self, text: str, confidence: float) -> None:
-        """A reading of a word that is cut off counts only until there is one of the whole word."""
-        if self.cut and self.whole:
-            return
-        if not self.cut and not self.whole:
-            self.votes, self.weight, self.looks, self.streak, self.whole = {}, 0, 0, 0, True
-        key = key_of(text)
-        self.votes = {k: v * MEMORY for k, v in self.votes.items() if v > 0.02 or k == key}
-        self.votes[key] = self.votes.get(key, 0) + confidence
-        self.spellings = {k: v for k, v in self.spellings.items() if k in self.votes}
-        self.spellings[key] = max(self.spellings.get(key, (0.0, "")), (confidence, text))
-        self.weight, self.looks = self.weight * MEMORY + 1, self.looks + 1
-        self.streak, self.latest = self.streak + 1 if key == self.latest else 1, key
-        if self.disputed and self.streak >= (3 if self.spellings[key][0] >= SURE else MOST_LOOKS):
-            self.votes, self.weight = {key: confidence}, 1
-            self.said, self.replaces = None, True
-
-    def miss(self) -> None:
-        self.misses += 1
-        self.streak = 0
-        if self.said is None:
-            self.weight, self.looks = self.weight + 0.5, self.looks + 1
+def _same_place(a: Place, b: Place) -> bool:
+    return a.across(b) < SAME_ROW and a.common(b) > 0.3 * min(a.length, b.length)
 
 
-def overlaps(a: Bands, b: Bands, reach: float) -> Iterator[tuple[int, int, float]]:
-    """Pairs of nearby word bands of like size, with the share of the shorter that is common."""
-    first, second = a.near(b.centre, reach=reach)
-    a, b = a[first], b[second]
-    start, end = (a.locate(point)[0] for point in (b.start, b.end))
-    down = a.locate(b.centre)[1]
-    common = (np.minimum(end, 1) - np.maximum(start, 0)) / np.abs(end - start).clip(1e-3, 1)
-    common *= np.abs(down - 0.5) < 0.5
-    like = np.abs(np.log(a.height / b.height)) < 0.8
-    return zip(first[like].tolist(), second[like].tolist(), common[like].tolist(), strict=True)
+def _merit(track: Track, sighting: Sighting) -> float:
+    """How well a reading fits a track: by like text nearby, or else by its place. 0 if not."""
+    line, place = track.line, sighting.place
+    across = line.place.across(place)
+    near = across < REACH and line.place.common(place) > -REACH * place.height
+    if not (near or track.adrift):
+        return 0
+    there = not track.adrift and _same_place(line.place, place)
+    alignment = align(line.placed, sighting.placed)
+    if alignment.likeness < (ALIKE if there else SURELY_ALIKE):
+        return 0.1 * there
+    anchored = len(alignment.anchors) / max(len(sighting.words), 1)
+    return 1 + alignment.likeness + anchored + there - 0.2 * min(across, REACH)
 
 
 class Tracker:
-    """`bands` has a row for each of `tracks`, in the current frame's pixels."""
-
     def __init__(self, ids: Iterator[int]) -> None:
-        self.tracks: list[Track] = []
-        self.bands = Bands.empty()
-        self.lost: list[Track] = []  # said, and no longer followed
-        self._ids, self._lines = ids, itertools.count()
+        self.snapshots: tuple[Snapshot, ...] = ()
+        self.drift = Similarity()  # from the frame that was read last to the newest
+        self._tracks: list[Track] = []
+        self._ids = ids
 
-    def keep(self, chosen: list[bool]) -> list[Track]:
-        """Drop the other tracks, and return them."""
-        dropped = [track for track, kept in zip(self.tracks, chosen, strict=True) if not kept]
-        self.tracks = list(itertools.compress(self.tracks, chosen))
-        self.bands = self.bands[np.array(chosen, bool)]
-        return dropped
+    @property
+    def undecided(self) -> bool:
+        """Whether more readings would help."""
+        return any(line.words and not line.settled for line in self.snapshots)
 
-    def move(self, back: Floats) -> None:
-        if not self.tracks:
-            return
-        forward = np.linalg.inv(back)
-        self.bands = self.bands.mapped(forward[:2, 2], forward[:2, :2].T, np.hypot(*forward[0, :2]))
+    def move(self, motion: Similarity) -> None:
+        self.drift = self.drift.then(motion)
 
-    def _matches(self, words: Words) -> dict[int, int]:
-        """The track of each word: one with like text nearby, or else one in the same place."""
-        ranked, length, known = [], words.bands.length, self.bands.length
-        for index, word, common in overlaps(self.bands, words.bands, 1.5):
-            key, track = key_of(words.texts[word]), self.tracks[index]
-            fit = common * min(length[word], known[index]) / max(length[word], known[index])
-            merit = max(fit, 0) + 0.7 * (key == track.key) + 0.5 * bool(track.cut and common > 0.5)
-            if merit > 0.6:
-                ranked.append((-merit, word, index))
-        pairs: dict[int, int] = {}
-        taken = set()
-        for _, word, index in sorted(ranked):
-            if word not in pairs and index not in taken:
-                pairs[word] = index
-                taken.add(index)
-        return pairs
+    def lose_place(self) -> None:
+        """The view has jumped. Each line has one reading in which to turn up again."""
+        self._tracks = [track for track in self._tracks if not track.carried]
+        for track in self._tracks:
+            track.adrift, track.misses, track.challenger = True, MOST_MISSES - 1, None
+        self._publish()
 
-    def update(self, words: Words, cuts: list[str], unread: Mask, now: float) -> None:
-        """Add a reading. `unread` marks the tracks that were seen but not read again."""
-        pairs, before = self._matches(words), len(self.tracks)
-        lines: defaultdict[int, int] = defaultdict(lambda: next(self._lines))
-        renamed, new, readers = {}, [], []
-        for word, text in enumerate(words.texts):
-            line = lines[int(words.lines[word])]
-            if word in pairs:
-                track, self.bands[pairs[word]] = self.tracks[pairs[word]], words.bands[word]
-            else:
-                self.tracks.append(track := Track(next(self._ids), line, now))
-                new.append(word)
-            renamed[track.line] = line
-            track.line = line
-            readers.append(track)
-            track.seen, track.misses, track.cut = now, 0, cuts[word]
-            track.vote(text, float(words.bands.score[word]))
-        self.bands = Bands.joined([self.bands, words.bands[new]])
-        for index in set(range(before)) - set(pairs.values()):
-            track = self.tracks[index]
-            track.line = renamed.get(track.line, track.line)
-            if unread[index]:
-                track.seen, track.misses = now, 0
-            else:
-                track.miss()
-        self._retire(words, readers)
+    def clear(self) -> None:
+        self._tracks = []
+        self._publish()
 
-    def _retire(self, words: Words, readers: list[Track]) -> None:
-        """Stop following what has gone. What was said is remembered, unless it was replaced."""
-        replaced = set()
-        for index, word, common in overlaps(self.bands, words.bands, 0.5):
-            old, new = self.tracks[index], readers[word]
-            if not old.misses or common < 0.4 or new.cut or new.confidence < SURE:
-                continue
-            if (differ if old.misses >= MOST_MISSES else unrelated)(old.key, new.key):
-                replaced.add(old)
-                for track in readers:
-                    track.replaces |= track.line == new.line and not track.said and bool(old.said)
-        gone = self.keep([t.misses < MOST_MISSES and t not in replaced for t in self.tracks])
-        self.lost += [track for track in gone if track.said is not None and track not in replaced]
+    def update(
+        self, sightings: Sequence[Sighting], unchanged: set[int], surface: Surface, now: float
+    ) -> None:
+        """Add a frame's reading. `unchanged` has the ids of lines that were seen but not read."""
+        self._tracks = [track for track in self._tracks if len(track.line.chosen) < MOST_WORDS]
+        before = {track: track.line.place.centre for track in self._tracks}
+        for track in self._tracks:
+            for line in filter(None, (track.line, track.challenger)):
+                line.move(self.drift)
+        self.drift = Similarity()
+        matches, new = self._match(sightings)
+        for track, sighting in matches.items():
+            self._observe(track, sighting, track.line.place.centre - before[track], surface)
+        for track in self._tracks:
+            if track.id in unchanged:
+                track.misses, track.adrift = 0, False
+            elif track not in matches:
+                track.misses, track.challenger = track.misses + 1, None
+        self._retire([s.place for s in sightings if s.words], matches, surface.size, now)
+        self._tracks += [Track(next(self._ids), Consensus(s, self._ids), now) for s in new]
+        self._publish()
 
-    def winners(self) -> Indices:
-        """The tracks that no better one overlaps, as when a word was once read split in two."""
+    def conclude(self, changes: bool = True) -> None:
+        """The picture that was read last is all the evidence that there will be.
 
-        def merit(track: Track) -> tuple[bool, float]:
-            return track.said is not None, track.confidence * min(track.looks, 3) / (
-                1 + track.misses
-            )
+        Without `changes`, a line that it contradicts stays undecided.
+        """
+        for track in self._tracks:
+            if track.challenger and track.challenger.believable and changes:
+                track.promote()
+            track.line.conclude(changes)
+        self._tracks = [t for t in self._tracks if t.carried or not (t.misses and changes)]
+        self._publish()
 
-        def together(a: int, b: int) -> bool:
-            """Words of one line of the latest reading are no rivals, however their boxes lie."""
-            one, other = self.tracks[a], self.tracks[b]
-            return a == b or (one.line == other.line and not one.misses and not other.misses)
+    def _publish(self) -> None:
+        self.snapshots = tuple(track.snapshot() for track in self._tracks if not track.clutter)
 
-        rank = {
-            i: r
-            for r, i in enumerate(
-                sorted(range(len(self.tracks)), key=lambda i: merit(self.tracks[i]))
-            )
-        }
-        rivals = [
-            (a, b)
-            for a, b, common in overlaps(self.bands, self.bands, 0.5)
-            if common > 0.4 and not together(a, b)
+    def _match(self, sightings: Sequence[Sighting]) -> tuple[dict[Track, Sighting], list[Sighting]]:
+        """Each track's reading, and the readings of new lines. A line read in pieces is joined."""
+        offers = [
+            (merit, track, sighting)
+            for sighting in sightings
+            for track in self._tracks
+            if (merit := _merit(track, sighting))
         ]
-        duels = sorted(
-            ((a, b) if rank[a] > rank[b] else (b, a) for a, b in rivals),
-            key=lambda duel: -rank[duel[0]],
-        )
-        sides = np.array(duels, np.int64).reshape(-1, 2).T.copy()
-        return np.flatnonzero(_native.survivors(sides[0], sides[1], len(self.tracks)))
+        pieces: dict[Track, list[Sighting]] = {}
+        taken: set[int] = set()
+        offers.sort(key=lambda offer: -offer[0])
+        for _, track, sighting in offers:
+            if track not in pieces and id(sighting) not in taken:
+                pieces[track] = [sighting]
+                taken.add(id(sighting))
+        for _, track, sighting in offers:
+            if id(sighting) not in taken and _same_place(track.line.place, sighting.place):
+                pieces[track].append(sighting)
+                taken.add(id(sighting))
+        matches = {track: _joined(own) for track, own in pieces.items()}
+        return matches, [sighting for sighting in sightings if id(sighting) not in taken]
+
+    def _observe(self, track: Track, sighting: Sighting, drift: complex, surface: Surface) -> None:
+        line, adrift, track.adrift = track.line, track.adrift, False
+        alignment = align(line.placed, sighting.placed)
+        slide = drift + alignment.shift
+        if abs((slide / line.place.direction).real) > SLIDE * surface.size[0] and not adrift:
+            sighting = sighting.sliding_in(slide, surface.size)
+        if not sighting.words and line.believable:
+            track.misses += 1
+        elif alignment.likeness >= ALIKE or not line.believable:
+            line.add(sighting, surface)
+            track.challenger, track.misses = None, 0
+        else:
+            self._challenge(track, sighting, surface)
+
+    def _challenge(self, track: Track, sighting: Sighting, surface: Surface) -> None:
+        """Unrelated text is counted apart, so that no word of one sign joins the next."""
+        rival = track.challenger
+        if rival and align(rival.placed, sighting.placed).likeness >= ALIKE:
+            rival.add(sighting, surface)
+        else:
+            rival = track.challenger = Consensus(sighting, self._ids)
+        track.misses += 1
+        if rival.believable and (rival.settled or track.misses >= MOST_MISSES):
+            track.promote()
+
+    def _retire(
+        self, read: list[Place], matches: dict[Track, Sighting], size: Size, now: float
+    ) -> None:
+        """Stop following what has gone, but not what has scrolled or turned out of sight."""
+        joined = [t.line.place for t in self._tracks if t.line.joined and not t.misses]
+        kept = []
+        for track in self._tracks:
+            place = track.line.place
+            track.seen = track.seen if track.misses else now
+            turned = track.line.firm and any(place.across(other) < NEIGHBOUR for other in joined)
+            known = track.line.firm or track.line.settled or not track.line.believable
+            scrolled = known and side_cut(place, size, least_room=0.5) is not None
+            hidden = not track.adrift and (turned or scrolled)
+            track.carried = bool(track.misses) and hidden and now - track.seen < KEPT_SECONDS
+            absorbed = (
+                track.misses
+                and track not in matches
+                and any(_same_place(place, other) for other in read)
+            )
+            if not absorbed and (track.carried or track.misses < MOST_MISSES):
+                kept.append(track)
+        self._tracks = kept
+
+
+def _joined(pieces: list[Sighting]) -> Sighting:
+    worded = [piece for piece in pieces if piece.parts] or pieces[:1]
+    line = pieces[0].place
+    worded.sort(key=lambda piece: line.offset(piece.place.centre).real)
+    return reduce(Sighting.followed_by, worded)

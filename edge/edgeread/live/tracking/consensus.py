@@ -1,0 +1,333 @@
+"""What the readings of one line add up to. Pure logic.
+
+Each reading is aligned with the line, and each of its words votes for its text at its position.
+The line is then the best-supported words that don't overlap, so it never holds a word that wasn't
+read, and it grows when it scrolls or turns.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from edgeread.live.tracking.alignment import Alignment, Placed, align, key_of
+from edgeread.live.tracking.places import Place, Similarity
+from edgeread.live.tracking.sightings import Sighting, Surface
+from edgeread.recognition.selection import is_doubtful
+from edgeread.results import GAP, Gap, Part, Word
+
+SURE = 0.9  # two readings this sure settle a word
+MOST_LOOKS = 4  # a word that is still unsure after so many readings is judged as it stands
+FIRM = 0.7  # a word that is settled at this confidence yields only to a confirmed change
+LEAST = 0.55  # the confidence that some word of a line must reach
+LEAST_IN_COMPANY = 0.4  # for the others, which are otherwise gaps
+MEMORY = 0.85  # of the votes so far that each reading keeps, so that a better view can win
+ABSENCE = 0.35  # of a vote against a word: detectors miss print more often than they invent it
+OVERLAP = 0.4  # of the shorter of two words, from which they are rivals
+LETTER = 0.3  # heights: a narrower stretch may be only the slack of two boxes
+JUMP = 0.5  # heights by which print moves against the camera when a display sets it anew
+
+
+@dataclass(eq=False)
+class Candidate:
+    """A text at a position, or a gap there."""
+
+    id: int
+    key: str
+    place: Place
+    text: str  # as it was most surely read
+    surest: float = 0.0
+    votes: float = 0.0
+    weight: float = 0.0  # of all the readings of its position, had each been certain
+    looks: int = 0
+    readings: set[int] = field(default_factory=set)  # the numbers of those that voted for it
+    final: bool = False  # no other picture of it is coming
+
+    @property
+    def confidence(self) -> float:
+        """Agreement is no proof, since one print misleads in one way: this is at most `surest`."""
+        return (self.votes / self.weight + self.surest * self.presence) / 2
+
+    @property
+    def presence(self) -> float:
+        return min(len(self.readings) / (self.looks - ABSENCE * (self.looks > 2)), 1)
+
+    @property
+    def settled(self) -> bool:
+        sure = len(self.readings) > 1 and self.confidence >= SURE
+        return sure or self.final or self.looks >= MOST_LOOKS
+
+    @property
+    def firm(self) -> bool:
+        return self.key != GAP and self.confidence >= FIRM and (self.final or self.looks > 1)
+
+    def count(self, vote: float, weight: float) -> None:
+        self.votes, self.weight = self.votes * MEMORY + vote, self.weight * MEMORY + weight
+        self.looks += 1
+
+    def excludes(self, other: "Candidate") -> bool:
+        """Whether two can't both be print: they overlap, or are one word in two nearby places."""
+        together = bool(self.readings & other.readings)
+        if self.key == other.key and not together:
+            return self.place.common(other.place) > -self.place.height
+        return _rivals(self.place, other.place) and (self.key == other.key or not together)
+
+    def part(self) -> Part:
+        confidence = round(self.confidence, 3)
+        if self.key == GAP or confidence < LEAST_IN_COMPANY:
+            return Gap(self.place.box)
+        return Word(self.text, confidence, self.place.box, is_doubtful(self.text, confidence))
+
+
+class Vote(NamedTuple):
+    key: str
+    place: Place
+    text: str
+    confidence: float
+
+
+class Dissent(NamedTuple):
+    """Readings in a row that contradict firm words in the same way."""
+
+    claim: tuple[str, ...]  # what they read in their place
+    against: frozenset[Candidate]
+    sighting: Sighting  # the latest
+    confidence: float  # of its least sure claim
+    streak: int
+
+    @property
+    def confirmed(self) -> bool:
+        return self.streak >= (3 if self.confidence >= SURE else MOST_LOOKS)
+
+
+@dataclass
+class End:
+    """Whether the start, or the end, of a line has been seen."""
+
+    cut: Gap | None = None
+    curved: bool = False
+    free: int = 0  # readings in a row that showed it
+
+    def observe(self, cut: Gap | None, curved: bool, grew: bool) -> None:
+        if cut is None:
+            self.free += 1
+            # Narrowing is a weaker sign than the frame's edge, so one reading may overlook it.
+            self.cut = self.cut if self.curved and self.free < 2 else None
+        elif grew or self.free < 2:
+            self.cut, self.curved, self.free = cut, curved, 0
+
+
+def _rivals(a: Place, b: Place) -> bool:
+    return a.common(b) > OVERLAP * min(a.length, b.length)
+
+
+def _votes(sighting: Sighting) -> list[Vote]:
+    return [
+        Vote(key_of(part.text), Place.of(part.box), part.text, part.confidence)
+        if isinstance(part, Word)
+        else Vote(GAP, Place.of(part.box), GAP, 0.0)
+        for part in sighting.parts
+    ]
+
+
+def _unread(place: Place, votes: list[Vote]) -> Place | None:
+    """The longest stretch of a place on which no word was read, if a letter fits there."""
+    reached, stretches = -place.length / 2, []
+    for vote in votes:
+        if vote.key != GAP and place.common(vote.place) > 0:
+            along = place.offset(vote.place.centre).real
+            stretches.append((reached, along - vote.place.length / 2))
+            reached = along + vote.place.length / 2
+    start, end = max([*stretches, (reached, place.length / 2)], key=lambda pair: pair[1] - pair[0])
+    whole, slack = not stretches, (end - start) / 6
+    wide = end - start > LETTER * place.height
+    return place.stretch(start + slack, end - slack) if whole or wide else None
+
+
+class Consensus:
+    def __init__(self, sighting: Sighting, ids: Iterator[int]) -> None:
+        self._ids, self._candidates, self._readings = ids, list[Candidate](), 0
+        self.chosen: list[Candidate] = []  # the line, in reading order
+        self.place = sighting.place
+        self.ends = End(), End()
+        self.dissent: Dissent | None = None
+        self.joined = False  # some of its words are out of sight
+        self.changes = 0  # that were confirmed
+        self._count(sighting, _votes(sighting), frozenset())
+
+    @property
+    def placed(self) -> list[Placed]:
+        return [Placed(word.key, word.place) for word in self.chosen if word.key != GAP]
+
+    @property
+    def settled(self) -> bool:
+        return not self.dissent and all(word.settled for word in self.chosen)
+
+    @property
+    def believable(self) -> bool:
+        return any(
+            word.confidence >= LEAST and any(map(str.isalnum, word.text)) for word in self.chosen
+        )
+
+    @property
+    def firm(self) -> bool:
+        return any(word.firm for word in self.chosen)
+
+    def parts(self) -> tuple[Part, ...]:
+        """The words and gaps. A line in which no word can be believed is one gap."""
+        start, end = (end.cut for end in self.ends)
+        if not self.believable:
+            return (Gap(self.place.box, next((cut.edge for cut in (start, end) if cut), None)),)
+        half = self.place.length / 2
+        start = start and replace(start, box=self.place.stretch(-half, -half).box)
+        end = end and replace(end, box=self.place.stretch(half, half).box)
+        return tuple(filter(None, (start, *(word.part() for word in self.chosen), end)))
+
+    def move(self, motion: Similarity) -> None:
+        self.place = self.place.moved(motion)
+        for candidate in self._candidates:
+            candidate.place = candidate.place.moved(motion)
+
+    def add(self, sighting: Sighting, surface: Surface) -> None:
+        alignment = align(self.placed, sighting.placed)
+        self._follow(alignment)
+        votes = _votes(sighting)
+        slide = (alignment.shift / self.place.direction).real
+        jumped = abs(slide) > JUMP * self.place.height
+        hidden, against = self._compare(sighting, votes, jumped, surface)
+        claims = [vote for vote in votes if any(_rivals(vote.place, w.place) for w in against)]
+        self._note_dissent(sighting, claims, against, jumped)
+        if self.dissent and self.dissent.confirmed:
+            self._change(self.dissent)
+            return
+        spared = hidden | against
+        free = [vote for vote in votes if not any(_rivals(vote.place, w.place) for w in spared)]
+        self._count(sighting, free, spared)
+
+    def conclude(self, changes: bool) -> None:
+        """No other picture is coming, so judge by the readings so far, or all but a dissent."""
+        if self.dissent and changes:
+            if self.dissent.confidence >= FIRM:
+                self._change(self.dissent)
+            self.dissent = None
+        for candidate in self._candidates:
+            candidate.final = True
+        for end in self.ends:
+            end.cut = None if end.free else end.cut
+
+    def _follow(self, alignment: Alignment) -> None:
+        for candidate in self._candidates:
+            candidate.place = alignment.carried(candidate.place)
+
+    def _in_sight(self, place: Place, sighting: Sighting) -> bool:
+        """Whether a reading should have shown a place."""
+        line = sighting.place
+        along = line.offset(place.centre).real
+        beyond = abs(along) > line.length / 2
+        return not beyond or not (self.joined or sighting.cuts[along > 0] or not sighting.parts)
+
+    def _compare(
+        self, sighting: Sighting, votes: list[Vote], jumped: bool, surface: Surface
+    ) -> tuple[frozenset[Candidate], frozenset[Candidate]]:
+        """The firm words that are hidden in a reading, and those that it contradicts."""
+        hidden, against = set(), set()
+        whole = "".join(vote.key for vote in votes)
+        respaced = whole == "".join(word.key for word in self.chosen)
+        for word in self.chosen if sighting.words and not respaced else ():
+            there = [vote for vote in votes if _rivals(vote.place, word.place)]
+            read = "".join(vote.key for vote in there)
+            agreed = read == word.key or any(vote.key == word.key for vote in there)
+            if agreed or not word.firm or not self._in_sight(word.place, sighting):
+                continue
+            lost = _unread(word.place, there) if len(read) < len(word.key) else None
+            if GAP in read or (lost and not self._erased(word, lost, sighting, jumped, surface)):
+                hidden.add(word)
+            elif all(vote.confidence >= LEAST for vote in there):
+                against.add(word)
+        return frozenset(hidden), frozenset(against)
+
+    def _erased(
+        self, word: Candidate, lost: Place, sighting: Sighting, jumped: bool, surface: Surface
+    ) -> bool:
+        """Whether print is gone, rather than covered or overlooked."""
+        if self.dissent and word in self.dissent.against:
+            return True
+        nearest = max((placed.place for placed in sighting.placed), key=lost.common)
+        # A sign that was set anew may be smaller, so only its margin can tell.
+        margin = nearest.margin(nearest.offset(lost.centre).real > 0)
+        return surface.is_bare(margin if jumped else lost, nearest)
+
+    def _note_dissent(
+        self, sighting: Sighting, claims: list[Vote], against: frozenset[Candidate], jumped: bool
+    ) -> None:
+        claim, before = tuple(vote.key for vote in claims), self.dissent
+        again = before and (before.claim, before.against) == (claim, against)
+        streak = before.streak + 1 if before and again and (claim or not jumped) else 1
+        confidence = min((vote.confidence for vote in claims), default=1.0)
+        self.dissent = Dissent(claim, against, sighting, confidence, streak) if against else None
+
+    def _change(self, dissent: Dissent) -> None:
+        """Start again from the dissenting reading, as far as that reaches."""
+        sighting, votes = dissent.sighting, _votes(dissent.sighting)
+        self._candidates = [c for c in self._candidates if not self._in_sight(c.place, sighting)]
+        self._choose()
+        for _ in range(dissent.streak):
+            self._count(sighting, votes, frozenset())
+        self.dissent, self.changes = None, self.changes + 1
+
+    def _count(self, sighting: Sighting, votes: list[Vote], spared: frozenset[Candidate]) -> None:
+        self._readings += 1
+        self._note_ends(sighting)
+        backed = [self._back(vote) for vote in votes]
+        for candidate in self._candidates:
+            if candidate in backed or candidate in spared:
+                continue
+            rivals = [vote.confidence for vote in votes if _rivals(vote.place, candidate.place)]
+            if rivals or self._in_sight(candidate.place, sighting):
+                candidate.count(0, max([*rivals, ABSENCE]))
+        self.place = sighting.place
+        self._choose()
+
+    def _back(self, vote: Vote) -> Candidate:
+        same = [
+            candidate
+            for candidate in self._candidates
+            if candidate.key == vote.key
+            and self._readings not in candidate.readings
+            and candidate.place.common(vote.place) > -LETTER * vote.place.height
+        ]
+        if not same:
+            same.append(Candidate(next(self._ids), vote.key, vote.place, vote.text))
+            self._candidates += same
+        candidate = max(same, key=lambda other: other.place.common(vote.place))
+        if vote.confidence > candidate.surest:
+            candidate.text, candidate.surest = vote.text, vote.confidence
+        candidate.place = vote.place
+        candidate.readings.add(self._readings)
+        candidate.count(vote.confidence, 1)
+        return candidate
+
+    def _note_ends(self, sighting: Sighting) -> None:
+        words, line = self.placed, sighting.place
+        if words and not sighting.words:
+            return
+        short = [False, False]
+        for n, (end, cut) in enumerate(zip(self.ends, sighting.cuts, strict=True)):
+            outward = line.offset(words[-n].place.centre).real * (2 * n - 1) if words else 0
+            short[n] = outward > line.length / 2
+            grew = not words or outward + words[-n].place.length / 2 < line.length / 2 - line.height
+            if not short[n]:
+                end.observe(cut, sighting.curved, grew)
+        cut_short = any(short[n] and sighting.cuts[n] for n in (0, 1))
+        self.joined = cut_short or (self.joined and any(short))
+
+    def _choose(self) -> None:
+        """The best candidates that don't exclude one another."""
+        self._candidates = [c for c in self._candidates if c.presence > 0.15]
+        chosen: list[Candidate] = []
+        for candidate in sorted(self._candidates, key=lambda c: -c.votes):
+            supported = candidate.presence > 0.5 or candidate.confidence >= LEAST
+            if supported and not any(map(candidate.excludes, chosen)):
+                chosen.append(candidate)
+        self.chosen = sorted(chosen, key=lambda word: self.place.offset(word.place.centre).real)
+        if self.chosen:
+            self.place = Place.spanning([word.place for word in self.chosen])
