@@ -21,7 +21,7 @@ for archive in fontsource-*.tgz; do
     family=${family%-*}
     mkdir -p "../fontsource/$family"
     tar -xzf "$archive" -C "../fontsource/$family" --strip-components 2 \
-        --wildcards "*/$family-latin-[4-9]00-normal.woff"
+        --wildcards --exclude "*/$family-[0-9]*" "*/$family-*-[4-9]00-normal.woff"
 done
 cd ..
-rm -rf downloads fonts.json
+rm -rf downloads coverage.json

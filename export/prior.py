@@ -1,50 +1,89 @@
-"""Build the language prior's table from wordfreq's word frequencies."""
+"""Build the language priors' tables from wordfreq's word frequencies."""
 
 import argparse
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import wordfreq
+from numpy.typing import NDArray
 from tqdm import tqdm
 
 from edgeread.core.paths import MODELS
-from edgeread.language.prior import BONUS_UNIT, LANGUAGES, code_points, hashes, transitions
-from export.synth.fonts import ALPHABET
+from edgeread.language.prior import BONUS_UNIT, code_points, hashes, transitions
+from export.synth.alphabets import BASIC
+from export.synth.wording import frequencies
 
-SIZES = {"en": 60_000, "es": 25_000, "fr": 25_000, "de": 30_000}
+# How many words of each language a file holds. The second is loaded only with other scripts.
+SIZES = {
+    "words.npz": {"en": 60_000, "es": 25_000, "fr": 25_000, "de": 30_000},
+    "words-scripts.npz": {
+        "ru": 70_000,
+        "uk": 40_000,
+        "bg": 22_000,
+        "sr": 22_000,
+        "el": 25_000,
+        "vi": 7000,
+        "tr": 30_000,
+    },
+}
+LONGEST = 19  # letters
+BONUS_PER_ZIPF, MOST_BONUS = 0.8, 4  # Zipf is the logarithm of a word's uses in a billion
+TELLING_LENGTH = 5  # most shorter strings are in some list, so each letter fewer costs a point
+# Capitals are hashed letter by letter, and hide Greek accents, the final sigma and the dotless i.
+AS_CAPITALS = str.maketrans("άέήίόύώΐΰςı", "αεηιουωϊϋσi")
+CAPITALS_SHARE = 0.2  # of the word's frequency, so that small letters take their proper form
 
 
-def language_tables(language: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Hashes, bonuses and trigram log probabilities."""
-    frequencies = wordfreq.get_frequency_dict(language)
-    letters = set(filter(str.isalpha, ALPHABET))
-    words = [w for w in frequencies if 1 < len(w) < 20 and letters.issuperset(w)][: SIZES[language]]
-    zipf = np.log10([frequencies[word] for word in words]) + 9
+class Table(NamedTuple):
+    hashes: NDArray[np.uint32]
+    bonuses: NDArray[np.float64]
+    transitions: NDArray[np.float32]
+
+
+def _listed(language: str, size: int) -> list[tuple[str, float]]:
+    """The commonest words with their frequencies, and the other ways in which they are printed."""
+    if language in SIZES["words.npz"]:
+        letters = set(filter(str.isalpha, BASIC))
+        every = wordfreq.get_frequency_dict(language).items()
+        known = [(word, f) for word, f in every if len(word) > 1 and letters.issuperset(word)]
+    else:
+        known = list(frequencies(language, "best").items())
+    words = [(word, frequency) for word, frequency in known if len(word) <= LONGEST][:size]
     if language == "de":  # wordfreq folds ß to ss, and doesn't say where
-        sharp = [index for index, word in enumerate(words) if word.count("ss") == 1]
-        words, zipf = (
-            words + [words[i].replace("ss", "ß") for i in sharp],
-            np.append(zipf, zipf[sharp]),
-        )
-    # Most short strings are in some list, so being known says little for them.
-    length = np.array(list(map(len, words)))
-    bonuses = (0.8 * zipf - 1.0 * (5 - length).clip(0)).clip(0, 4)
+        words += [(word.replace("ss", "ß"), f) for word, f in words if word.count("ss") == 1]
+    if language in ("el", "tr"):
+        words += [(word.translate(AS_CAPITALS), f * CAPITALS_SHARE) for word, f in words]
+    return words
+
+
+def table_of(language: str, size: int) -> Table:
+    words, shares = zip(*_listed(language, size), strict=True)
+    zipf, length = np.log10(shares) + 9, np.array(list(map(len, words)))
+    bonuses = (BONUS_PER_ZIPF * zipf - (TELLING_LENGTH - length).clip(0)).clip(0, MOST_BONUS)
     points = code_points(words)
-    return hashes(points), (bonuses / BONUS_UNIT).round(), transitions(points, 2.0 ** (zipf - 2.5))
+    trigrams = transitions(points, 2.0 ** (zipf - 2.5))
+    return Table(hashes(points), (bonuses / BONUS_UNIT).round(), trigrams)
+
+
+def save(path: Path, sizes: dict[str, int]) -> None:
+    tables = [table_of(language, size) for language, size in tqdm(sizes.items(), path.name)]
+    words = np.unique(np.concatenate([table.hashes for table in tables]))
+    bonuses = np.zeros((len(tables), len(words)), np.uint8)
+    for row, table in zip(bonuses, tables, strict=True):
+        np.maximum.at(row, words.searchsorted(table.hashes), table.bonuses.astype(np.uint8))
+    trigrams = np.array([table.transitions for table in tables], np.float16)
+    # Every start reads the first file, so it is quicker left as it is.
+    write = np.savez if path.name == "words.npz" else np.savez_compressed
+    write(path, words=words, bonuses=bonuses, transitions=trigrams, languages=list(sizes))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", type=Path, default=MODELS)
-    tables = [language_tables(language) for language in tqdm(LANGUAGES, "prior")]
-    words = np.unique(np.concatenate([keys for keys, _, _ in tables]))
-    bonuses = np.zeros((len(tables), len(words)), np.uint8)
-    for row, (keys, values, _) in zip(bonuses, tables, strict=True):
-        row[words.searchsorted(keys)] = values
-    trigrams = np.array([table[2] for table in tables], np.float16)
-    np.savez(
-        parser.parse_args().models / "words.npz", words=words, bonuses=bonuses, transitions=trigrams
-    )
+    options = parser.parse_args()
+    for name, sizes in SIZES.items():
+        save(options.models / name, sizes)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,26 +11,31 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from edgeread.results import GAP
 from export.datasets import load_photos
+from export.recognizer.cutting import standardised
 from export.recognizer.network import REACH, STRIDE
-from export.recognizer.real import RealStrips
+from export.recognizer.real import real_lessons
+from export.recognizer.recipes import Recipe
+from export.synth.alphabets import Kind
 from export.synth.camera import Backgrounds
-from export.synth.fonts import ALPHABET, Catalogue
+from export.synth.fonts import Catalogue
+from export.synth.lessons import Lesson, Lessons
 from export.synth.phrases import Phrases
 from export.synth.poses import STRIP_HEIGHT
 from export.synth.strips import Strip, StripMaker
 from export.synth.typeset import Typesetter
 
-REAL_SHARE = 0.1
-CODES = {character: code for code, character in enumerate(ALPHABET, 1)}
-
 
 class Batch(NamedTuple):
-    pixels: torch.Tensor
+    strips: torch.Tensor  # standardised, in half precision to keep many
     codes: torch.Tensor
     lengths: torch.Tensor
     edges: torch.Tensor  # strip, column, 4; NaN where unknown
     kinds: torch.Tensor
+    cased: torch.Tensor
+    gaps: torch.Tensor  # strip, column; true where the gap mark is to be read
+    rehearsed: torch.Tensor  # one truth value for the whole batch
 
 
 def edge_targets(strip: Strip) -> NDArray[np.float32]:
@@ -41,7 +47,7 @@ def edge_targets(strip: Strip) -> NDArray[np.float32]:
     if strip.boxes is None:
         return np.full((len(xs), 4), np.nan, np.float32)
     left, top, right, bottom = strip.boxes.T
-    sizes = list(map(len, strip.text.split()))
+    sizes = list(map(len, strip.text.replace(GAP, " ").split()))
     word, ends = np.repeat(np.arange(len(sizes)), sizes), np.cumsum(sizes)
     distance = np.maximum(left - xs, xs - right)
     own, nearest = word[distance.argmin(1)], distance.min(1, keepdims=True)
@@ -58,30 +64,53 @@ def edge_targets(strip: Strip) -> NDArray[np.float32]:
     return np.where(nearest < 6, targets / STRIP_HEIGHT, np.nan).astype(np.float32)
 
 
-def collate(strips: list[Strip]) -> Batch:
+def gap_targets(strip: Strip) -> NDArray[np.bool_]:
+    """The columns well inside a gap, which leaves those at its sides to the letters there."""
+    width, (left, right) = strip.pixels.shape[1], strip.gap
+    xs = np.arange(STRIDE / 2, width, STRIDE)
+    return (xs > left + STRIDE * (left > 0)) & (xs < right - STRIDE * (right < width))
+
+
+def collate(strips: list[Strip], recipe: Recipe, rehearsed: bool = False) -> Batch:
+    codes = recipe.codes("".join(strip.text for strip in strips))
+    kinds = [strip.kind if strip.kind < recipe.kinds else Kind.OTHER_SCRIPT for strip in strips]
+    pixels = np.stack([strip.pixels for strip in strips])
     return Batch(
-        torch.from_numpy(np.stack([strip.pixels for strip in strips]))[:, None],
-        torch.tensor([CODES[c] for strip in strips for c in strip.text], dtype=torch.long),
+        torch.from_numpy(standardised(pixels, pixels.shape[2])).half().contiguous()[:, None],
+        torch.tensor(codes, dtype=torch.long),
         torch.tensor([len(strip.text) for strip in strips]),
         torch.from_numpy(np.stack(list(map(edge_targets, strips)))),
-        torch.tensor([int(strip.kind) for strip in strips]),
+        torch.tensor(kinds),
+        torch.tensor([strip.cased for strip in strips]),
+        torch.from_numpy(np.stack(list(map(gap_targets, strips)))),
+        torch.tensor(rehearsed),
     )
 
 
+def load_lessons(recipe: Recipe, assets: Path, train: Path, mined: Path) -> dict[str, Lesson]:
+    real = real_lessons(train, mined)
+    photos = load_photos(train / "icdar2013") + load_photos(train / "icdar2015")
+    typesetter = Typesetter(Catalogue(assets, decorative=True), Phrases(assets))
+    drawn = Lessons(StripMaker(typesetter, Backgrounds(photos)), recipe.alphabet)
+    lessons = {name: real[name] if name in real else getattr(drawn, name) for name in recipe.shares}
+    return {name: lesson for name, lesson in lessons.items() if lesson}
+
+
 class Batches:
-    def __init__(self, assets: Path, train: Path, mined: Path) -> None:
-        photos = load_photos(train / "icdar2013") + load_photos(train / "icdar2015")
-        typesetter = Typesetter(Catalogue(assets, decorative=True), Phrases(assets))
-        self.synthetic = StripMaker(typesetter, Backgrounds(photos))
-        self.real = RealStrips(train, mined)
+    def __init__(self, recipe: Recipe, lessons: dict[str, Lesson]) -> None:
+        self._recipe = recipe
+        self._lessons, self._names = lessons, list(lessons)
+        self._weights = list(accumulate(recipe.shares[name] for name in lessons))
 
     def stream(self, seed: int, pixels: int) -> Iterator[Batch]:
         """Batches whose strips' widths add up to `pixels`."""
         rng = random.Random(seed)
-        waiting: defaultdict[int, list[Strip]] = defaultdict(list)
+        waiting: defaultdict[tuple[int, bool], list[Strip]] = defaultdict(list)
         while True:
-            strip = (self.real if rng.random() < REAL_SHARE else self.synthetic).strip(rng)
-            width = strip.pixels.shape[1]
-            waiting[width].append(strip)
-            if len(waiting[width]) * width >= pixels:
-                yield collate(waiting.pop(width))
+            name, strip = rng.choices(self._names, cum_weights=self._weights)[0], None
+            while strip is None or not all(self._recipe.codes(strip.text)):
+                strip = self._lessons[name](rng)
+            width, rehearsed = key = strip.pixels.shape[1], name in self._recipe.rehearsed
+            waiting[key].append(strip)
+            if len(waiting[key]) * width >= pixels:
+                yield collate(waiting.pop(key), self._recipe, rehearsed)

@@ -5,18 +5,10 @@ from typing import NamedTuple
 
 import torch
 
-from export.recognizer.network import Layer, Network
+from export.recognizer.network import BASIC_KINDS, Network
+from export.synth.alphabets import BASIC
 
 COMMITTED = Path(__file__).parents[1] / "weights/recognizer.pt"
-UNNAMED_SHAPE: list[Layer] = [  # of every checkpoint that doesn't hold its own
-    (16, (4, 4), (2, 2), 1),
-    (48, (3, 3), (2, 2), 1),
-    (48, (3, 3), (1, 1), 1),
-    (96, (3, 3), (2, 1), 1),
-    (96, (3, 3), (1, 1), 1),
-    (192, (4, 1), (1, 1), 1),
-    *((192, (1, 3), (1, 1), dilation) for dilation in (1, 2, 4, 1)),
-]
 
 
 class Checkpoint(NamedTuple):
@@ -28,21 +20,19 @@ class Checkpoint(NamedTuple):
     @classmethod
     def load(cls, path: Path) -> "Checkpoint":
         saved = torch.load(path, "cpu")
-        network = Network(saved.pop("shape", UNNAMED_SHAPE))
+        network = Network(
+            saved.pop("shape"), saved.pop("alphabet", BASIC), saved.pop("kinds", BASIC_KINDS)
+        )
         network.load_state_dict(saved.pop("weights"))
         return cls(network, **saved)
-
-    @classmethod
-    def start(cls, path: Path) -> "Checkpoint":
-        """A saved checkpoint, or an untrained network if there is no such file."""
-        return cls.load(path) if path.exists() else cls(Network())
 
     def save(self, path: Path) -> None:
         state = self.network.state_dict()
         weights = {k: (v.half() if v.is_floating_point() else v).cpu() for k, v in state.items()}
         effort = {name: getattr(self, name) for name in self._fields[1:]}
         partial = path.with_suffix(".partial")
-        torch.save({"shape": self.network.shape, "weights": weights, **effort}, partial)
+        design = {name: getattr(self.network, name) for name in ("shape", "alphabet", "kinds")}
+        torch.save({**design, "weights": weights, **effort}, partial)
         partial.replace(path)
 
     def __str__(self) -> str:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import torch
 from torch import nn
 
-from export.synth.fonts import ALPHABET
-from export.synth.strips import Kind
+from export.synth.alphabets import BASIC
 from export.training.blocks import Block, Pair
 
 STRIDE = 4
 REACH = 24  # how far, in pixels, a column is asked to see a word's end
-OUTPUTS = (1 + len(ALPHABET), 4, len(Kind))  # the blank and the characters, edges, kind
+EDGES = 4  # the way to a word's two ends, and its top and bottom
+BASIC_KINDS = 3  # those of a checkpoint that doesn't say
 Layer = tuple[int, Pair, Pair, int]  # channels, kernel, stride, dilation
 SHAPE: list[Layer] = [
     (16, (4, 4), (2, 2), 1),
@@ -35,23 +35,20 @@ class Network(nn.Module):
     Layers that step eight pixels cost half as much, and the head then scores two columns a step.
     """
 
-    def __init__(self, shape: Sequence[Layer] = SHAPE) -> None:
+    def __init__(
+        self, shape: Sequence[Layer] = SHAPE, alphabet: str = BASIC, kinds: int = BASIC_KINDS
+    ) -> None:
         super().__init__()
-        self.shape = list(shape)
+        self.shape, self.alphabet, self.kinds = list(shape), alphabet, kinds
+        self.outputs = [1 + len(alphabet), EDGES, kinds]  # class 0 is CTC's blank
         inputs = [1, *(layer[0] for layer in shape)]
         self.layers = nn.Sequential(*(Block(inputs[n], *layer) for n, layer in enumerate(shape)))
-        columns = math.prod(layer[2][1] for layer in shape) // STRIDE
-        self.head = nn.Linear(inputs[-1], columns * sum(OUTPUTS))
+        self.columns = math.prod(layer[2][1] for layer in shape) // STRIDE
+        self.head = nn.Linear(inputs[-1], self.columns * sum(self.outputs))
         for weight in self.parameters():
             if weight.ndim == 4:
                 weight.data = weight.data.contiguous(memory_format=torch.channels_last)
 
     def forward(self, strips: torch.Tensor) -> torch.Tensor:
         outputs: torch.Tensor = self.head(self.layers(strips).squeeze(2).transpose(1, 2))
-        return outputs.reshape(strips.shape[0], -1, sum(OUTPUTS))
-
-
-def standardise(pixels: torch.Tensor) -> torch.Tensor:
-    """Zero mean and about unit spread for each strip; the constant keeps flat noise small."""
-    centred = pixels.float() - pixels.float().mean((2, 3), keepdim=True)
-    return centred / (centred.square().mean((2, 3), keepdim=True) + 9).sqrt()
+        return outputs.reshape(strips.shape[0], -1, sum(self.outputs))

@@ -9,8 +9,8 @@ from torch import nn
 from edgeread.core.paths import MODELS
 from edgeread.recognition import line_recognizer
 from export.recognizer.checkpoint import COMMITTED, Checkpoint
-from export.recognizer.network import OUTPUTS, Network
-from export.synth.fonts import ALPHABET
+from export.recognizer.network import Network
+from export.synth.alphabets import LETTERS, LOOKALIKES, Kind, folded
 from export.training import onnx_forms
 from export.training.blocks import to_onnx
 
@@ -21,16 +21,18 @@ class Probabilities(nn.Module):
         self.network = network
 
     def forward(self, strips: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        characters, edges, kinds = self.network(strips).split(OUTPUTS, 2)
+        characters, edges, kinds = self.network(strips).split(self.network.outputs, 2)
         return characters.softmax(2), edges, kinds.mean(1).softmax(1)
 
 
 def ship(saved: Checkpoint, path: Path) -> None:
     example = torch.zeros(1, 1, line_recognizer.ROWS, 64)
     model = to_onnx(Probabilities(saved.network), example, ["characters", "edges", "kinds"])
-    onnx_forms.save(
-        model, path, "recognizer", line_recognizer.INPUTS, alphabet=ALPHABET, trained=str(saved)
-    )
+    alphabet, kinds = saved.network.alphabet, list(Kind)[: saved.network.kinds]
+    facts = {"alphabet": alphabet, "kinds": " ".join(kind.name.lower() for kind in kinds)}
+    if set(alphabet).issuperset(folded("".join(LETTERS))):
+        facts["lookalikes"] = " ".join(LOOKALIKES)
+    onnx_forms.save(model, path, "recognizer", line_recognizer.INPUTS, trained=str(saved), **facts)
 
 
 def main() -> None:

@@ -1,113 +1,109 @@
-"""Train the line recognizer, resuming from a checkpoint.
-
-Workers are processes that update one shared set of weights without waiting for each other, so
-a core that is taken for other work slows only its own worker.
-"""
+"""Train a line recognizer on the processor, resuming from a checkpoint."""
 
 import argparse
-import copy
-import time
-from collections import deque
-from collections.abc import Iterator
+import os
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
-import torch.multiprocessing as mp
-from tqdm import tqdm
 
 from export.datasets import load_crops
-from export.recognizer.batches import Batch, Batches
-from export.recognizer.checkpoint import Checkpoint
-from export.recognizer.objective import accuracy, loss_of, settle
-from export.recognizer.options import recognizer_parser
-from export.training.optimizer import Optimizer
+from export.recognizer import replay
+from export.recognizer.batches import Batches, load_lessons
+from export.recognizer.checkpoint import COMMITTED, Checkpoint
+from export.recognizer.loop import FIXED_BELOW, Schedule, train
+from export.recognizer.network import Network
+from export.recognizer.objective import accuracy
+from export.recognizer.recipes import RECIPES
+from export.recognizer.student import deepened, widened
+from export.training.options import training_parser
 
-BATCH_PIXELS = 7200  # the summed width of a batch
+FROZEN = 3  # layers, when refining: they find strokes, which all print shares, and cost the most
 REPLAY_DELAY = 500  # batches
-MAX_STALENESS = 4  # a gradient that this many updates have overtaken is dropped
-AVERAGE_STEPS = 400
 
 
-def with_negatives(batches: Iterator[Batch]) -> Iterator[Batch]:
-    """Each batch comes again later as its negative, which halves the cost of drawing."""
-    negatives: deque[Batch] = deque()
-    for batch in batches:
-        negatives.append(batch._replace(pixels=255 - batch.pixels))
-        yield batch
-        if len(negatives) > REPLAY_DELAY:
-            yield negatives.popleft()
+class Machine(NamedTuple):
+    """What suits the hardware."""
+
+    device: str
+    pixels: int  # the summed width of a batch
+    batches: int  # to a step
+    showings: int  # of each batch
+    drawing: float  # the share of the workers that draw strips; the rest run the network
+    workers: int
+    steps_a_minute: int  # nominal: it turns --minutes into steps, whatever the real speed
+    minutes: float
+    rates: tuple[float, float]
 
 
-class Run:
-    """One stretch of training, whose learning rate falls linearly between two values."""
-
-    def __init__(self, options: argparse.Namespace) -> None:
-        self.options = options
-        self.resumed = Checkpoint.start(options.resume)
-        self.network = self.resumed.network
-        totals = [0, self.resumed.strips, self.resumed.core_seconds, 0]
-        self.totals = torch.tensor(totals, dtype=torch.float64).share_memory_()
-        self.average = copy.deepcopy(self.network).eval().share_memory()
-        self.optimizer = Optimizer(self.network.share_memory())
-        self.batches = Batches(options.assets, options.train, options.mined)
-        self.start = time.monotonic()
-
-    def progress(self) -> float:
-        return float((time.monotonic() - self.start) / (60 * self.options.minutes))
-
-    def work(self, seed: int) -> None:
-        """Update the shared weights. The totals are steps, strips, core seconds and loss."""
-        first, last = self.options.rates
-        shared = list(self.network.state_dict().values())
-        average = list(self.average.state_dict().values())
-        clock = time.process_time()
-        for batch in with_negatives(self.batches.stream(seed, BATCH_PIXELS)):
-            if self.progress() >= 1:
-                return
-            step, rate = int(self.totals[0]), first + (last - first) * self.progress()
-            settle(self.network, rate)
-            self.network.zero_grad()
-            loss = loss_of(self.network, batch)
-            torch.autograd.backward(loss)
-            if self.totals[0] - step > MAX_STALENESS or not loss.isfinite():
-                continue
-            self.optimizer.step(rate * min(step / 100, 1))
-            for mean, value in zip(average, shared, strict=True):
-                if step % 4 == 0 and mean.is_floating_point():
-                    mean.lerp_(value, 4 / min(AVERAGE_STEPS, 4 + step / 4))
-            spent, clock = time.process_time() - clock, time.process_time()
-            change = (loss.item() - float(self.totals[3])) / 300
-            self.totals += torch.tensor([1, len(batch.kinds), spent, change])
-
-    def checkpoint(self) -> Checkpoint:
-        _, strips, seconds, _ = self.totals.tolist()
-        return self.resumed._replace(network=self.average, strips=int(strips), core_seconds=seconds)
+PROCESSOR = Machine("cpu", 10_000, 2, 2, 1 / 3, 1, 400, 60, (0.0003, 0))
+GPU = Machine("cuda", 80_000, 3, 8, 0.9, os.cpu_count() or 1, 2000, 20, (0.014, 0))
 
 
-def main() -> None:
-    parser = recognizer_parser(__doc__, 60)
-    parser.add_argument("--check", type=Path, help="zipped word crops to report accuracy on")
-    parser.add_argument("--rates", type=float, nargs=2, default=(0.0001, 0), help="first, last")
-    parser.add_argument("--workers", type=int, default=1)
-    options = parser.parse_args()
+def existing(name: str) -> Path:
+    if not Path(name).is_file():
+        raise argparse.ArgumentTypeError(f"there is no file {name}")
+    return Path(name)
+
+
+def parser_for(machine: Machine, description: str | None) -> argparse.ArgumentParser:
+    parser = training_parser(description, models=False)
+    parser.add_argument("--recipe", choices=RECIPES, default="latin", help="what it is to read")
+    parser.add_argument("--mined", type=existing, default="build/mined.npz", help="from `mine`")
+    parser.add_argument("--output", type=Path, default=Path("build/recognizer.pt"))
+    parser.add_argument("--check", type=existing, help="zipped word crops to report accuracy on")
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("--resume", type=existing, default=COMMITTED)
+    start.add_argument("--afresh", action="store_true", help="start from an untrained network")
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--steps", type=int)
+    length.add_argument(
+        "--minutes",
+        type=float,
+        default=machine.minutes,
+        help=f"of {machine.steps_a_minute} steps each",
+    )
+    parser.add_argument("--rates", type=float, nargs=2, default=machine.rates, help="first, last")
+    parser.add_argument("--workers", type=int, default=machine.workers, help="cores to use")
+    parser.add_argument("--device", type=torch.device, default=machine.device)
+    return parser
+
+
+def schedule_of(machine: Machine, options: argparse.Namespace) -> Schedule:
+    steps = options.steps or max(round(options.minutes * machine.steps_a_minute), 1)
+    first, last = options.rates
+    frozen = FROZEN if first <= FIXED_BELOW and not options.afresh else 0
+    return Schedule(steps, (first, last), machine.batches, frozen, machine.steps_a_minute)
+
+
+def run(machine: Machine, options: argparse.Namespace) -> Checkpoint:
+    drawers = int(options.workers * machine.drawing)
+    torch.set_num_threads(max(options.workers - drawers, 1))
     torch.manual_seed(options.seed)
-    crops = load_crops(options.check) if options.check else []
-    run = Run(options)
-    seeds = [options.seed + int(run.totals[1]) + n for n in range(options.workers)]
-    workers = [mp.Process(target=run.work, args=(seed,), daemon=True) for seed in seeds]
-    for worker in workers:
-        worker.start()
-    with tqdm(total=100, bar_format="{l_bar}{bar}| {elapsed}{postfix}") as bar:
-        while alive := [worker for worker in workers if worker.is_alive()]:
-            try:
-                alive[0].join(min(240, 15 * options.minutes))
-            finally:  # on Ctrl-C too
-                run.checkpoint().save(options.output)
-            status = f"{run.checkpoint()}, loss {run.totals[3]:.3f}"
-            bar.n = min(round(100 * run.progress()), 100)
-            bar.set_postfix_str(
-                status + (f", {accuracy(run.average, crops):.1f}%" if crops else "")
-            )
+    recipe = RECIPES[options.recipe]
+    schedule, teacher = schedule_of(machine, options), None
+    if options.afresh:
+        start = Checkpoint(Network(alphabet=recipe.alphabet, kinds=recipe.kinds))
+    else:
+        start = Checkpoint.load(options.resume)
+        if schedule.frozen and recipe.alphabet.startswith(start.network.alphabet):
+            teacher = start.network
+    network = deepened(widened(start.network, recipe.alphabet, recipe.kinds), recipe.added)
+    start = start._replace(network=network)
+    options.output.parent.mkdir(parents=True, exist_ok=True)
+    batches = Batches(recipe, load_lessons(recipe, options.assets, options.train, options.mined))
+    seed = options.seed + start.strips  # so that a resumed run sees new strips
+    fresh = replay.drawn(batches, seed, machine.pixels, drawers)
+    shown = replay.replayed(fresh, machine.showings, REPLAY_DELAY, seed, options.device)
+    return train(start, shown, schedule, options.device, options.output, teacher)
+
+
+def main(machine: Machine = PROCESSOR, description: str | None = __doc__) -> None:
+    options = parser_for(machine, description).parse_args()
+    saved = run(machine, options)
+    print(f"{options.output}: {saved}")
+    if options.check:
+        print(f"{options.check}: {accuracy(saved.network, load_crops(options.check)):.1f}% right")
 
 
 if __name__ == "__main__":

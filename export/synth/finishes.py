@@ -6,9 +6,11 @@ from collections import deque
 import cv2
 import numpy as np
 
-from export.synth.camera import Pixels, clouds
+from export.synth.camera import Pixels, clouds, noise
 from export.synth.fonts import CAP_HEIGHT
 from export.synth.typeset import BASELINE, HEIGHT, MARGIN, SetLine
+
+STAND_OFF = 6  # pixels between print and a broad border; anything nearer may be covering it
 
 
 def _shifted(ink: Pixels, dx: float, dy: float) -> Pixels:
@@ -64,6 +66,7 @@ def clutter(rng: random.Random, layer: Pixels, box: list[int], others: deque[Set
         draw, gap, shade = rng.random(), rng.randint(3, 26), rng.uniform(-1, 1.3)
         if draw < 0.3:
             thickness = rng.choice((2, 3, 4, 6, 10, 60, 60, 60))
+            gap = max(gap, STAND_OFF) if thickness > 4 else gap
             edge = left - gap - thickness if before else right + gap
             layer[:, max(edge, 0) : max(edge + thickness, 0)] = shade
         elif draw < 0.37:
@@ -86,3 +89,33 @@ def weathered(rng: random.Random, layer: Pixels) -> Pixels:
         start, end = ((rng.randrange(width), y) for y in (-rng.randrange(20), height + 9))
         cv2.line(layer, start, end, rng.uniform(-0.6, 1), rng.randint(1, 2))
     return layer
+
+
+def thermal(rng: random.Random, layer: Pixels) -> Pixels:
+    """As a till prints: in coarse dots, some of them dead, on paper that fades in patches."""
+    height, width = layer.shape
+    across, down = rng.uniform(0.4, 0.8), rng.uniform(0.45, 0.8)
+    dots = cv2.resize(layer, None, fx=across, fy=down) > rng.uniform(0.25, 0.5)
+    strength = 1 + rng.uniform(0, 0.2) * noise(rng, 1, dots.shape[1])
+    if rng.random() < 0.3:
+        strength[:, rng.randrange(20) :: rng.randint(15, 90)] = 0.15
+    if rng.random() < 0.25:  # the gaps between an impact printer's pins
+        strength = strength * np.resize(np.array([1, 0.45], "f4"), len(dots))[:, None]
+    fading = 1 + rng.uniform(0, 0.3) * clouds(rng, height, width, rng.choice((4, 10, 40)))
+    return np.asarray(cv2.resize(dots * strength, (width, height)) * fading.clip(0.25, 1.3))
+
+
+def copied(rng: random.Random, layer: Pixels) -> Pixels:
+    """Small on the page, so that a capital is 7 to 20 pixels high, and at times faxed."""
+    height, width = layer.shape
+    scale = 2 ** rng.uniform(-1.85, -0.4)
+    faxed = rng.random() < 0.25
+    if faxed:
+        fine = max(scale, rng.uniform(0.5, 0.9))
+        grey: Pixels = cv2.resize(cv2.blur(layer, (2, 2)), None, fx=fine, fy=fine)
+        grey += rng.uniform(0.02, 0.15) * noise(rng, *grey.shape)
+        black = grey > rng.uniform(0.28, 0.55) * min(float(grey.max()), 1)
+        layer = cv2.resize(black.astype(np.float32), (width, height))
+    small: Pixels = cv2.resize(layer, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    small += 0.06 * rng.random() ** 2 * noise(rng, *small.shape)
+    return cv2.resize(small, (width, height))

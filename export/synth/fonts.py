@@ -16,11 +16,16 @@ from fontTools.ttLib import TTFont
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-ACCENTED = "àáâãäåæçèéêëìíîïðñòóôõöøùúûüýþÿœăąćčďđęěĺľłńňőŕřśšșțťůűźżž"
-ALPHABET = "".join(map(chr, range(32, 127))) + ACCENTED + ACCENTED.upper() + "ß¡¿«»„·§€£¥°µ×"
+from edgeread.results import GAP
+from export.synth.alphabets import LETTERS
+
 # Typographic forms that are drawn, but labelled as the plain character.
-VARIANTS = {"'": "\u2019\u2018", '"': "\u201c\u201d", "-": "\u2013\u2014"}
+VARIANTS = {"'": "\u2019\u2018", '"': "\u201c\u201d", "-": "\u2013\u2014\u2212", "ț": "ţ"}
+LIGATURES = {"fi": "\ufb01", "fl": "\ufb02"}
+BULLETS = "•▪◦‣►■●✓®™"  # drawn, but not labelled
+DRAWN = LETTERS.union(*VARIANTS.values(), LIGATURES.values(), BULLETS) - {GAP}
 CAP_HEIGHT = 26
+SUBSETS = ("latin-ext", "cyrillic", "greek", "vietnamese")
 
 # Symbol, ornament and unicase faces, duplicates, and faces whose glyphs are mapped wrongly.
 UNUSABLE = re.compile(
@@ -43,6 +48,22 @@ COMMON = re.compile(
     "|OpenSans|SourceSans|franklin|termes|LiberationSerif|DejaVuSans|Montserrat|Bebas|switzera",
     re.IGNORECASE,
 )
+FIXED_PITCH = re.compile(
+    "mono|courier|code|typew|spleen|vt323|dotgothic|consol|ocr[ab]", re.IGNORECASE
+)
+
+
+def _files(path: Path) -> list[Path]:
+    """Fontsource keeps each script of a face in a file of its own. The Latin one comes first."""
+    names = (path.name.replace("-latin-", f"-{subset}-") for subset in SUBSETS)
+    return [
+        path,
+        *(file for name in names if (file := path.with_name(name)) != path and file.exists()),
+    ]
+
+
+def _mapped(path: Path) -> frozenset[str]:
+    return frozenset(map(chr, TTFont(path, lazy=True).getBestCmap() or ()))
 
 
 class Glyph(NamedTuple):
@@ -79,23 +100,35 @@ class Font:
     def _glyphs(self) -> dict[str, Glyph]:
         return {}
 
+    @cached_property
+    def _further_faces(self) -> dict[str, ImageFont.FreeTypeFont]:
+        """For each character that is in another of the face's files."""
+        faces: dict[str, ImageFont.FreeTypeFont] = {}
+        for file in _files(self.path)[1:]:
+            face = ImageFont.truetype(file, self.face.size, layout_engine=ImageFont.Layout.BASIC)
+            faces |= dict.fromkeys(_mapped(file) - _mapped(self.path), face)
+        return faces
+
     def glyph(self, character: str) -> Glyph:
         if character not in self._glyphs:
-            left, top, right, bottom = map(int, self.face.getbbox(character, anchor="ls"))
+            face = (
+                self.face if character.isascii() else self._further_faces.get(character, self.face)
+            )
+            left, top, right, bottom = map(int, face.getbbox(character, anchor="ls"))
             canvas = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
-            ImageDraw.Draw(canvas).text((-left, -top), character, 255, self.face, anchor="ls")
+            ImageDraw.Draw(canvas).text((-left, -top), character, 255, face, anchor="ls")
             box = canvas.getbbox() or (0, 0, 1, 1)
             self._glyphs[character] = Glyph(
                 np.asarray(canvas.crop(box)),
                 left + box[0],
                 top + box[1],
-                self.face.getlength(character),
+                face.getlength(character),
             )
         return self._glyphs[character]
 
 
 def _coverage(path: Path) -> str:
-    mapped = set(map(chr, TTFont(path, lazy=True).getBestCmap() or ()))
+    mapped = set[str]().union(*map(_mapped, _files(path)))
     if "DSEG7" in path.name:
         return string.digits + ".:- "
     if "DSEG14" in path.name:
@@ -104,7 +137,7 @@ def _coverage(path: Path) -> str:
         return ""
     if "qualitype" in path.parts or len(mapped) < 200:  # old faces put ornaments in spare slots
         mapped &= set(string.ascii_letters + string.digits + " .,:;!?&'-()/%$")
-    return "".join(sorted(mapped & set(ALPHABET + "".join(VARIANTS.values()))))
+    return "".join(sorted(mapped & DRAWN))
 
 
 class Catalogue:
@@ -115,9 +148,11 @@ class Catalogue:
 
     def __init__(self, assets: Path, held_out: bool = False, decorative: bool = False) -> None:
         self.assets = assets
-        index = assets / "fonts.json"
+        index = assets / "coverage.json"
         if not index.exists():
-            files = sorted([*assets.rglob("*.[ot]tf"), *assets.glob("fontsource/*/*.woff")])
+            files = sorted(
+                [*assets.rglob("*.[ot]tf"), *assets.glob("fontsource/*/*-latin-[0-9]*.woff")]
+            )
             paths = {path.name: path for path in files if not path.is_symlink()}
             names = [str(p.relative_to(assets)) for p in paths.values()]
             usable = {n: _coverage(assets / n) for n in names if not UNUSABLE.search(n)}
@@ -130,6 +165,7 @@ class Catalogue:
         ]
         self.displays = [font for font in fonts if "DSEG" in font.path.name]
         self.fonts = [font for font in fonts if "DSEG" not in font.path.name]
+        self.fixed_pitch = [font for font in self.fonts if FIXED_PITCH.search(font.path.name)]
         sizes = Counter(map(self._family, self.fonts))
         self._weights = list(
             accumulate(self._weight(font) / sizes[self._family(font)] ** 0.7 for font in self.fonts)
@@ -155,5 +191,10 @@ class Catalogue:
             if font.characters.issuperset(text):
                 return font
 
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        """Every installable font by its file's name, whatever its script."""
+        return {path.name: path for path in sorted(self.assets.rglob("*.[ot]t[fc]"))}
+
     def named(self, name: str) -> Font:
-        return Font(next(self.assets.rglob(name)), frozenset("H"))
+        return Font(self.files[name], frozenset("H"))

@@ -5,7 +5,7 @@ import re
 import string
 from pathlib import Path
 
-from export.synth.fonts import ACCENTED, ALPHABET
+from export.synth.alphabets import ACCENTED, BASIC
 
 FOREIGN_LISTS = {
     "wspanish/usr/share/dict/spanish": "utf-8",
@@ -46,7 +46,7 @@ DISPLAY_SHAPES = "N|N.9|N.9|N.99|9.999|99:99|9999|-N.9|999999|9999.9|0.9".split(
 
 
 def _words(path: Path, encoding: str) -> list[str]:
-    known = set(ALPHABET)
+    known = set(BASIC)
     rows = path.read_text(encoding).splitlines()
     stems = (re.split(r"[/\s]", row)[0] for row in rows[:: 1 + len(rows) // 150_000])
     return [w for w in stems if w.isalpha() and 1 < len(w) < 13 and known.issuperset(w)]
@@ -106,7 +106,7 @@ class Phrases:
         if draw < 0.175:
             return rng.choice(string.ascii_uppercase + string.digits * 3)
         if draw < 0.185:
-            pool = ALPHABET[1:] if rng.random() < 0.4 else ALPHABET[1:95]
+            pool = BASIC[1:] if rng.random() < 0.4 else BASIC[1:95]
             return "".join(rng.choices(pool, k=rng.randint(2, 6)))
         if draw < 0.25:  # names and acronyms follow no dictionary
             word = "".join(rng.choices(string.ascii_lowercase + "aeiou", k=rng.randint(2, 6)))

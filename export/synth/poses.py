@@ -13,7 +13,8 @@ from export.synth.typeset import BASELINE, MARGIN, SetLine
 
 STRIP_HEIGHT = 32
 # Strips are stretched to the nearest of these widths, so that a batch needs no padding.
-WIDTHS = (32, 40, 48, 64, 80, 96, 112, 136, 160, 192, 232, 280, 336)
+WIDTHS = (32, 40, 48, 64, 80, 96, 112, 136, 160, 192, 232, 280, 336, 400)
+LEAST_PITCH = 5  # pixels to a character; CTC needs a column of four for each, and some between
 
 
 class Posed(NamedTuple):
@@ -21,23 +22,29 @@ class Posed(NamedTuple):
     boxes: NDArray[np.float32]
 
 
-def nearest_width(natural: float, text: str) -> int:
-    fitting = [w for w in WIDTHS if w >= 5 * len(text)] or [WIDTHS[-1]]
+def nearest_width(natural: float, text: str, pitch: float = LEAST_PITCH) -> int:
+    fitting = [w for w in WIDTHS if w >= pitch * len(text)] or [WIDTHS[-1]]
     return min(fitting, key=lambda width: max(width / natural, natural / width))
 
 
 def ink_box(line: SetLine) -> list[int]:
-    return [*map(int, line.boxes[:, :2].min(0)), *map(int, line.boxes[:, 2:].max(0))]
+    (left, top), (right, bottom) = line.boxes[:, :2].min(0), line.boxes[:, 2:].max(0)
+    left, right = line.span or (left, right)
+    return [int(left), int(top), int(right), int(bottom)]
 
 
 def _stretch(rng: random.Random) -> float:
     return float(2 ** (rng.triangular(-1, 0.45, -0.3) if rng.random() < 0.93 else rng.random()))
 
 
-def _view(rng: random.Random, box: list[int], text: str) -> tuple[Pixels, int]:
+def _view(
+    rng: random.Random, box: list[int], text: str, wobble: float, pitch: float
+) -> tuple[Pixels, int]:
     """A perspective map from the typeset line to a strip, and the strip's width."""
     left, top, right, bottom = box
     top, bottom = min(top, BASELINE - 17), max(bottom, BASELINE)
+    if top < BASELINE - CAP_HEIGHT and rng.random() < 0.2:  # a detector may overlook accents
+        top = (top + BASELINE - CAP_HEIGHT) // 2
     height, tight = bottom - top, rng.random() < 0.25
     loose = 0.36 if rng.random() < 0.2 else 0.2
     pads = [rng.uniform(-0.04, 0.1) if tight else rng.uniform(0.03, loose) for _ in range(2)]
@@ -46,7 +53,7 @@ def _view(rng: random.Random, box: list[int], text: str) -> tuple[Pixels, int]:
     ]
     x0, x1 = max(left - ends[0] * height, 0), min(right + ends[1] * height, right + MARGIN)
     y0, y1 = top - pads[0] * height, bottom + pads[1] * height
-    wobble = height * (0.11 if rng.random() < 0.25 else 0.035)
+    wobble = height * (wobble if rng.random() < 0.25 else 0.035)
     slant = height * rng.gauss(0, 0.16 if rng.random() < 0.3 else 0.03) / 2
     tilt, taper = rng.gauss(0, wobble), rng.gauss(0, wobble / 2)
     y0, y1 = y0 - abs(tilt) * 0.7, y1 + abs(tilt) * 0.7
@@ -57,7 +64,7 @@ def _view(rng: random.Random, box: list[int], text: str) -> tuple[Pixels, int]:
         (x1 - slant, y1 - tilt - taper),
         (x0 - slant, y1 + tilt + taper),
     ]
-    width = nearest_width((x1 - x0) / (y1 - y0) * STRIP_HEIGHT * _stretch(rng), text)
+    width = nearest_width((x1 - x0) / (y1 - y0) * STRIP_HEIGHT * _stretch(rng), text, pitch)
     target = [(0, 0), (width, 0), (width, STRIP_HEIGHT), (0, STRIP_HEIGHT)]
     return cv2.getPerspectiveTransform(np.array(source, "f4"), np.array(target, "f4")), width
 
@@ -75,11 +82,18 @@ def bowed(rng: random.Random, line: SetLine) -> SetLine:
     boxes = line.boxes.copy()
     boxes[:, 1::2] -= lift[(boxes[:, 0] + boxes[:, 2]).astype(int) // 2, None]
     ink = cv2.remap(line.ink, xs, ys, cv2.INTER_LINEAR)
-    return SetLine(line.text, np.asarray(ink, np.uint8), boxes.clip(0))
+    return line._replace(ink=np.asarray(ink, np.uint8), boxes=boxes.clip(0))
 
 
-def straight(rng: random.Random, layer: Pixels, line: SetLine) -> Posed:
-    view, width = _view(rng, ink_box(line), line.text)
+def straight(
+    rng: random.Random,
+    layer: Pixels,
+    line: SetLine,
+    wobble: float = 0.11,
+    pitch: float = LEAST_PITCH,
+) -> Posed:
+    """A quarter of the cuts stray from the line by about `wobble` heights, and the rest hardly."""
+    view, width = _view(rng, ink_box(line), line.text, wobble, pitch)
     layer = cv2.warpPerspective(layer, view, (width, STRIP_HEIGHT), borderMode=cv2.BORDER_REPLICATE)
     x0, y0, x1, y1 = line.boxes.T
     middles = np.stack(

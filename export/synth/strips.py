@@ -2,30 +2,51 @@
 
 import random
 from collections import deque
-from enum import IntEnum
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from export.synth import finishes, poses
-from export.synth.camera import Backgrounds, photograph
+from edgeread.results import GAP
+from export.synth import covers, displays, finishes, poses
+from export.synth.alphabets import Kind
+from export.synth.camera import Backgrounds, Pixels, photograph
 from export.synth.poses import STRIP_HEIGHT, WIDTHS
 from export.synth.typeset import SetLine, Typesetter
 
-
-class Kind(IntEnum):
-    UPRIGHT = 0
-    UPSIDE_DOWN = 1
-    OTHER_SCRIPT = 2
+LONGEST_SIGN = 30  # characters
+EMPTY_SHARE = 0.06
+NARROWEST_CUT = 5  # pixels; a narrower glyph looks the same whether or not an edge cuts it
 
 
 class Strip(NamedTuple):
     pixels: NDArray[np.uint8]
     text: str
-    boxes: NDArray[np.float32] | None = None  # of the characters that aren't spaces, if known
+    boxes: NDArray[np.float32] | None = None  # of its characters but spaces and gaps, if known
     kind: Kind = Kind.UPRIGHT
+    cased: bool = True  # False where the label is in capitals whatever the print
+    gap: tuple[int, int] = (0, 0)  # the left and right of the print that can't be seen
+
+
+class Tones(NamedTuple):
+    paper: float
+    ink: float
+
+    @classmethod
+    def choose(cls, rng: random.Random, least: float = 25, most: float = 190) -> "Tones":
+        contrast = rng.uniform(least, most)
+        dark = rng.uniform(10, 245 - contrast)
+        return cls(dark, dark + contrast) if rng.random() < 0.47 else cls(dark + contrast, dark)
+
+    @property
+    def contrast(self) -> float:
+        return abs(self.ink - self.paper)
+
+
+def _room(boxes: NDArray[np.float32]) -> float:
+    """How harsh a camera may be: narrow print has less detail to spare."""
+    return min(max(float(boxes[-1, 2] - boxes[0, 0]) / len(boxes) / 12, 0), 1.15)
 
 
 class StripMaker:
@@ -34,19 +55,11 @@ class StripMaker:
         self._recent: deque[SetLine] = deque(maxlen=8)
 
     def strip(self, rng: random.Random) -> Strip:
-        draw = rng.random()
-        if draw < 0.05:
+        """A few words or numbers on a sign, or at times no text."""
+        if rng.random() < EMPTY_SHARE:
             return self.empty(rng)
-        if draw < 0.065:
-            strip = self.render(rng, self.typesetter.other_script(rng))
-            return Strip(strip.pixels, "", None, Kind.OTHER_SCRIPT)
-        line = self.typesetter.line(rng, rng.choices((1, 2, 3, 4), (50, 32, 14, 4))[0])
-        if len(line.text) > 30:
-            return self.strip(rng)
-        strip = self.render(rng, line)
-        if draw < 0.09 and sum(c.isalpha() and c not in "HINOSXZosxzl" for c in line.text) > 2:
-            return Strip(strip.pixels[::-1, ::-1], "", None, Kind.UPSIDE_DOWN)
-        return strip
+        line = self.typesetter.line(rng, rng.choices((1, 2, 3, 4), (56, 30, 11, 3))[0])
+        return self.render(rng, line) if len(line.text) <= LONGEST_SIGN else self.strip(rng)
 
     def empty(self, rng: random.Random) -> Strip:
         width = rng.choice(WIDTHS[:9])
@@ -60,27 +73,122 @@ class StripMaker:
                 pixels[max(top, 0) : bottom, int(start) : int(start + thickness) + 1] = shade
         return Strip(photograph(rng, pixels, 40, rng.random() * 0.6), "")
 
-    def render(self, rng: random.Random, line: SetLine) -> Strip:
-        draw = rng.random()
-        if draw < 0.08:
-            line = poses.bowed(rng, line)
-        layer = finishes.restyle(rng, line.ink)
+    def _surrounded(self, rng: random.Random, layer: Pixels, line: SetLine) -> Pixels:
         finishes.clutter(rng, layer, poses.ink_box(line), self._recent)
         self._recent.append(line)
-        round_it = draw > 0.86 and 1 < len(line.text) < 12
-        layer, boxes = (poses.circled if round_it else poses.straight)(rng, layer, line)
-        layer = finishes.weathered(rng, layer)
-        contrast = rng.uniform(25, 190)
-        dark = rng.uniform(10, 245 - contrast)
-        base, sign = (dark, 1) if rng.random() < 0.47 else (dark + contrast, -1)
-        pixels = base + sign * contrast * layer
+        return layer
+
+    def _painted(self, rng: random.Random, layer: Pixels, tones: Tones, busy: float) -> Pixels:
+        """In grey levels, often over a texture whose contrast is at most `busy` of the print's."""
+        pixels = tones.paper + (tones.ink - tones.paper) * layer
         if rng.random() < 0.55:
             texture = self.backgrounds.window(rng, *layer.shape)
             mean, spread = (float(value[0, 0]) for value in cv2.meanStdDev(texture))
-            gain = contrast * 0.42 * rng.random() ** 1.7 / (spread + 4)
+            gain = tones.contrast * busy * rng.random() ** 1.7 / (spread + 4)
             pixels += (texture - mean) * gain * (1 - 0.8 * np.abs(layer).clip(0, 1))
-        # Narrow or low print has less detail to spare.
-        room = min(float(boxes[-1, 2] - boxes[0, 0]) / len(boxes) / 12, 0.6 if round_it else 1.15)
-        return Strip(
-            photograph(rng, pixels, contrast, rng.random() ** 0.8 * max(room, 0)), line.text, boxes
+        return pixels
+
+    def render(self, rng: random.Random, line: SetLine, harshest: float = 1.15) -> Strip:
+        """As on a sign or a packet, in any style and pose."""
+        draw = rng.random()
+        if draw < 0.08:
+            line = poses.bowed(rng, line)
+        layer = self._surrounded(rng, finishes.restyle(rng, line.ink), line)
+        round_it = draw > 0.86 and 1 < len(line.text) < 12 and harshest > 1
+        layer, boxes = (
+            poses.circled(rng, layer, line) if round_it else poses.straight(rng, layer, line)
         )
+        tones = Tones.choose(rng)
+        pixels = self._painted(rng, finishes.weathered(rng, layer), tones, 0.42)
+        harshness = rng.random() ** 0.8 * min(_room(boxes), 0.6 if round_it else harshest)
+        return Strip(photograph(rng, pixels, tones.contrast, harshness), line.text, boxes)
+
+    def on_paper(self, rng: random.Random, line: SetLine, thermal: bool = False) -> Strip:
+        """As on a page or a receipt, scanned or photographed."""
+        if rng.random() < 0.06:
+            line = poses.bowed(rng, line)
+        layer = self._surrounded(rng, line.ink * np.float32(1 / 255), line)
+        if thermal:
+            layer = finishes.thermal(rng, layer)
+        if rng.random() < 0.7:
+            layer = finishes.copied(rng, layer)
+        layer, boxes = poses.straight(rng, layer, line, wobble=0.07, pitch=7)
+        tones = Tones.choose(rng, 50, 230)
+        pixels = self._painted(rng, layer, tones, 0.12)
+        return Strip(
+            photograph(rng, pixels, tones.contrast / 2, 0.3 * rng.random()), line.text, boxes
+        )
+
+    def on_display(self, rng: random.Random, line: SetLine) -> Strip:
+        """Often dim, and behind glass that reflects the room."""
+        layer = displays.behind_glass(rng, line.ink * np.float32(1 / 255), poses.ink_box(line))
+        if rng.random() < 0.25:
+            layer = self._surrounded(rng, layer, line)
+        tones, exposure = Tones.choose(rng, 35), min(2 ** rng.uniform(-2, 1), 1)
+        tones = Tones(exposure * tones.paper, exposure * tones.ink)
+        black, white = ((level - tones.paper) / (tones.ink - tones.paper) for level in (0, 255))
+        layer = layer.clip(min(black, white), max(black, white))
+        layer, boxes = poses.straight(rng, layer, line, wobble=0.2, pitch=10)
+        pixels = self._painted(rng, layer, tones, 0.3)
+        if rng.random() < 0.5:
+            reflection = self.backgrounds.window(rng, *layer.shape)
+            reflection = (reflection - reflection.mean()) / (reflection.std() + 4)
+            pixels += reflection * tones.contrast * 0.55 * rng.random() ** 1.5
+        harshness = rng.random() ** 1.5 * min(_room(boxes), 0.8)
+        return Strip(photograph(rng, pixels, 0.7 * tones.contrast, harshness), line.text, boxes)
+
+    def covered(self, rng: random.Random, line: SetLine, glare: bool) -> Strip | None:
+        """Partly under a thumb, an object or glare."""
+        cover = covers.cover(rng, line, glare) if len(line.boxes) > 2 else None
+        if cover is None:
+            return None
+        layer = (
+            finishes.restyle(rng, line.ink) if rng.random() < 0.3 else line.ink / np.float32(255)
+        )
+        layers = np.dstack([self._surrounded(rng, layer, line), cover.opacity])
+        layers, boxes = poses.straight(rng, layers, cover.line, wobble=0.07, pitch=7)
+        layer, opacity = cv2.split(layers)
+        tones = Tones.choose(rng, 60, 225)
+        pixels = self._painted(rng, layer, tones, 0.15)
+        if glare:
+            pixels = covers.under_glare(rng, pixels, opacity)
+        else:
+            pixels = covers.under_object(rng, pixels, opacity, *tones, cover.abuts)
+        harshness = rng.random() * min(_room(boxes), 0.6)
+        seen = photograph(rng, pixels, tones.contrast / 2, harshness)
+        hidden = np.flatnonzero(opacity[STRIP_HEIGHT // 2] > 0.5)
+        if not len(hidden):
+            return None
+        return Strip(seen, cover.line.text, boxes, gap=(int(hidden[0]), int(hidden[-1]) + 1))
+
+
+def at_the_edge(rng: random.Random, strip: Strip, spoilt: bool) -> Strip | None:
+    """With the picture's edge through its first or last glyph, or only grazing it."""
+    if strip.boxes is None or len(strip.boxes) < 2:
+        return None
+    if rng.random() < 0.12:
+        return _at_top_or_bottom(rng, strip, strip.boxes, spoilt)
+    left = rng.random() < 0.55
+    place = 0 if left else len(strip.boxes) - 1
+    outer, inner = strip.boxes[place, [0, 2] if left else [2, 0]].tolist()
+    if spoilt and abs(inner - outer) < NARROWEST_CUT:
+        return None
+    column = outer + (inner - outer) * rng.uniform(*(covers.SPOILT if spoilt else covers.GRAZED))
+    pixels = covers.past_the_side(strip.pixels, column - (not left), left)
+    if not spoilt:
+        return strip._replace(pixels=pixels)
+    gap = (0, round(inner)) if left else (round(inner), pixels.shape[1])
+    text = covers.with_gap(strip.text, place, place)
+    return Strip(pixels, text, np.delete(strip.boxes, place, 0), gap=gap)
+
+
+def _at_top_or_bottom(
+    rng: random.Random, strip: Strip, boxes: NDArray[np.float32], spoilt: bool
+) -> Strip:
+    """With more than half of the line's height gone, none of it can be read."""
+    top, bottom = np.median(boxes[:, 1]), np.median(boxes[:, 3])
+    lost = (bottom - top) * rng.uniform(*((0.55, 0.75) if spoilt else (-0.1, 0.1)))
+    limits = (round(top + lost), STRIP_HEIGHT) if rng.random() < 0.5 else (0, round(bottom - lost))
+    pixels = strip.pixels[np.arange(STRIP_HEIGHT).clip(*limits).clip(0, STRIP_HEIGHT - 1)]
+    gap = int(boxes[0, 0]), int(boxes[-1, 2])
+    return Strip(pixels, GAP, gap=gap) if spoilt else strip._replace(pixels=pixels)

@@ -2,13 +2,17 @@
 
 import random
 from contextlib import suppress
+from enum import Enum, auto
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from export.synth.fonts import CAP_HEIGHT, VARIANTS, Catalogue, Font, Glyph
+from export.synth import marks
+from export.synth.alphabets import BASIC, FRACTIONS, RAISED_DIGITS
+from export.synth.fonts import CAP_HEIGHT, LIGATURES, VARIANTS, Catalogue, Font, Glyph
+from export.synth.marks import resized
 from export.synth.phrases import DISPLAY_SHAPES, NUMBER_SHAPES, Phrases
 
 HEIGHT, BASELINE, MARGIN = 80, 52, 48
@@ -33,6 +37,13 @@ class SetLine(NamedTuple):
     text: str
     ink: NDArray[np.uint8]  # HEIGHT rows, with MARGIN blank columns at each end
     boxes: NDArray[np.float32]  # left, top, right, bottom for each character that isn't a space
+    span: tuple[float, float] | None = None  # left and right of what a cut must show, if wider
+
+
+class Spacing(Enum):
+    SIGN = auto()  # anything from touching to loose
+    PAGE = auto()  # as the font's designer meant
+    WIDE = auto()  # letters as far apart as words usually are
 
 
 def set_glyphs(text: str, glyphs: list[Glyph], tracking: float, gaps: list[float]) -> SetLine:
@@ -55,38 +66,54 @@ def set_glyphs(text: str, glyphs: list[Glyph], tracking: float, gaps: list[float
     return SetLine(text, ink, np.array(boxes, np.float32))
 
 
-def _resized(glyph: Glyph, factor: float, lift: int = 0) -> Glyph:
-    height, width = (max(round(side * factor), 1) for side in glyph.ink.shape)
-    ink = np.asarray(cv2.resize(glyph.ink, (width, height)), np.uint8)
-    left, top = round(glyph.left * factor), round(glyph.top * factor) - lift
-    return Glyph(ink, left, top, glyph.advance * factor)
-
-
 def _lettered(rng: random.Random, text: str, glyphs: list[Glyph]) -> list[Glyph]:
     """At times as a sign writer would: with tall initials, or with letters that dance."""
     draw = rng.random()
     if draw < 0.05 and text.isupper() and text.replace(" ", "").isalpha():
         rest = rng.uniform(0.68, 0.88)
         sizes = [rest if index else 1.1 for word in text.split() for index in range(len(word))]
-        return list(map(_resized, glyphs, sizes))
+        return list(map(resized, glyphs, sizes))
     if draw > 0.98 and text.replace(" ", "").isalpha():
-        return [_resized(g, rng.uniform(0.92, 1.12), rng.randint(-2, 2)) for g in glyphs]
+        return [resized(g, rng.uniform(0.92, 1.12), rng.randint(-2, 2)) for g in glyphs]
     return glyphs
 
 
-def set_line(rng: random.Random, text: str, font: Font) -> SetLine:
-    drawn = []
-    for character in text.replace(" ", ""):
-        variant = rng.choice(character + VARIANTS[character]) if character in VARIANTS else ""
-        drawn.append(variant if variant in font.characters else character)
-    if font.capitals_only:
-        text = "".join(c.upper() if c not in "ßµ" else c for c in text)
-    tracking = rng.gauss(-0.2, 1.1) if rng.random() < 0.82 else rng.expovariate(1 / 6)
-    tracking = min(max(tracking, -2.5), 32 if text.isalpha() else 18)
-    space = max(font.glyph(" ").advance, 0.28 * CAP_HEIGHT) * rng.uniform(0.62, 1.3)
-    space = min(space, 0.75 * CAP_HEIGHT) + max(tracking, 0) * rng.uniform(0.8, 1.6)
-    gaps = [space * (rng.uniform(1.3, 3.5) if rng.random() < 0.1 else 1) for _ in text.split()]
-    return set_glyphs(text, _lettered(rng, text, [font.glyph(c) for c in drawn]), tracking, gaps)
+def _spacing(
+    rng: random.Random, text: str, font: Font, spacing: Spacing
+) -> tuple[float, list[float]]:
+    """What is added after each letter, and at each space."""
+    space = max(font.glyph(" ").advance, 0.28 * CAP_HEIGHT)
+    if spacing is Spacing.PAGE:
+        tracking, space = rng.gauss(0, 0.5), space * rng.uniform(0.85, 1.35)
+    elif spacing is Spacing.WIDE:
+        tracking = rng.uniform(6, 34)
+        space += tracking * rng.uniform(1, 1.8)
+    else:
+        tracking = rng.gauss(-0.2, 1.1) if rng.random() < 0.82 else rng.expovariate(1 / 6)
+        tracking = min(max(tracking, -2.5), 32 if text.isalpha() else 18)
+        space = min(space * rng.uniform(0.62, 1.3), 0.75 * CAP_HEIGHT)
+        space += max(tracking, 0) * rng.uniform(0.8, 1.6)
+    widest = 1.3 if spacing is Spacing.WIDE else 3.5
+    gaps = [space * (rng.uniform(1.3, widest) if rng.random() < 0.1 else 1) for _ in text.split()]
+    return tracking, gaps
+
+
+def without_unsaid(line: SetLine) -> SetLine:
+    """Bullets, leaders and rules stay in the ink, and leave the label."""
+    if marks.UNSAID.isdisjoint(line.text):
+        return line
+    said = [c not in marks.UNSAID for c in line.text if c != " "]
+    words = "".join(" " if c in marks.UNSAID else c for c in line.text).split()
+    span = float(line.boxes[0, 0]), float(line.boxes[-1, 2])
+    return SetLine(" ".join(words), line.ink, line.boxes[said], span)
+
+
+def _suits(rng: random.Random, font: Font, text: str) -> bool:
+    if not font.characters.issuperset(marks.needed(text)):
+        return False
+    if font.capitals_only and any(c.islower() and c not in BASIC for c in text):
+        return False
+    return not (font.swash and text.isupper() and rng.random() < 0.85)
 
 
 def dotted(rng: random.Random, line: SetLine, pitch: int) -> SetLine:
@@ -113,12 +140,54 @@ class Typesetter:
             for name in ("spleen-6x12.otf", "DejaVuSansMono.ttf", "B612Mono-Regular.otf")
         ]
 
-    def printed(self, rng: random.Random, text: str) -> SetLine:
+    def _glyphs(self, rng: random.Random, text: str, font: Font) -> list[Glyph]:
+        """One for each character that isn't a space."""
+        small = rng.uniform(0.42, 0.68)  # raised digits hang from the top, or stand above it
+        lift = round(CAP_HEIGHT * (1 - small) + rng.choice((0, 0, 1, 2, 4, 6)))
+        glyphs = []
+        for character in text.replace(" ", ""):
+            if character in RAISED_DIGITS:
+                glyphs.append(resized(font.glyph(marks.needed(character)), small, lift))
+            elif character in FRACTIONS and (character not in font.characters or small < 0.46):
+                glyphs.append(marks.fraction(rng, font, character))
+            elif character in marks.BORROWED and character not in font.characters:
+                glyphs.append(self.catalogue.pick(rng, character).glyph(character))
+            elif character == marks.RULE:
+                glyphs.append(marks.rule(rng))
+            else:
+                plain = marks.STAND_INS.get(character, character)
+                variant = rng.choice(character + VARIANTS[plain]) if character in VARIANTS else ""
+                glyphs.append(font.glyph(variant if variant in font.characters else plain))
+        return glyphs
+
+    def _set(self, rng: random.Random, text: str, font: Font, spacing: Spacing) -> SetLine:
+        glyphs = self._glyphs(rng, text, font)
+        tracking, gaps = _spacing(rng, text, font, spacing)
+        if font.capitals_only:
+            text = "".join(c.upper() if c not in "ßµ" else c for c in text)
+        for pair, ligature in LIGATURES.items():
+            if pair in text and ligature in font.characters and tracking < 0.3:
+                place = text[: text.index(pair)].replace(" ", "")
+                glyphs[len(place) : len(place) + 2] = marks.halves(font.glyph(ligature))
+        if spacing is Spacing.SIGN:
+            glyphs = _lettered(rng, text, glyphs)
+        return without_unsaid(set_glyphs(text, glyphs, tracking, gaps))
+
+    def printed(
+        self,
+        rng: random.Random,
+        text: str,
+        spacing: Spacing = Spacing.SIGN,
+        fixed_pitch: bool = False,
+    ) -> SetLine:
         while True:
             with suppress(OSError):  # FreeType refuses a few glyphs whose hinting is broken
-                font = self.catalogue.pick(rng, text)
-                if not (font.swash and text.isupper() and rng.random() < 0.85):
-                    return set_line(rng, text, font)
+                if fixed_pitch:
+                    font = rng.choice(self.catalogue.fixed_pitch)
+                else:
+                    font = self.catalogue.pick(rng, marks.needed(text))
+                if _suits(rng, font, text):
+                    return self._set(rng, text, font, spacing)
 
     def display(self, rng: random.Random, text: str) -> SetLine:
         font = rng.choice(self.catalogue.displays)

@@ -1,0 +1,76 @@
+"""What each recognizer reads, and how much of its training each lesson gets."""
+
+from typing import NamedTuple
+
+from export.synth import alphabets
+from export.synth.alphabets import Kind
+
+
+class Recipe(NamedTuple):
+    alphabet: str
+    kinds: int  # how many of `Kind` it tells apart
+    added: tuple[int, ...]  # the dilations of the layers that follow the usual ones
+    shares: dict[str, float]  # of the strips, by a name from `Lessons` or `real_lessons`
+    rehearsed: frozenset[str]  # the lessons that a network which is being refined knows already
+
+    def codes(self, text: str) -> list[int]:
+        """Each character's class, or 0 if the alphabet lacks it."""
+        classes = alphabets.folded(text) if self.alphabet == alphabets.SCRIPTS else text
+        return [1 + self.alphabet.find(character) for character in classes]
+
+
+LATIN = Recipe(
+    alphabets.LATIN,
+    Kind.MIRRORED + 1,
+    (4,),
+    {
+        "signs": 34,
+        "real_signs": 12,
+        "real_receipts": 3,
+        "prose": 5,
+        "rows": 4,
+        "marks": 6,
+        "rare_marks": 7,
+        "receipts": 3,
+        "spaced": 1,
+        "stamps": 2,
+        "segments": 9,
+        "drums": 1.5,
+        "covered": 4,
+        "glared": 2,
+        "cut_off": 2,
+        "grazed": 1.5,
+        "turkish": 2.5,
+        "accented": 1,
+        "further_letters": 3,
+        "other_scripts": 1.5,
+        "real_scripts": 1.5,
+        "upside_down": 1.5,
+        "mirrored": 1.5,
+    },
+    frozenset({"signs"}),
+)
+SCRIPTS = Recipe(
+    alphabets.SCRIPTS,
+    len(Kind),
+    (4, 1),
+    {
+        "further_letters": 62,
+        "signs": 7,
+        "real_signs": 4,
+        "marks": 1,
+        "rare_marks": 0.5,
+        "covered": 1.5,
+        "glared": 0.5,
+        "cut_off": 1,
+        "grazed": 0.7,
+        "turkish": 2,
+        "accented": 1,
+        "other_scripts": 10,
+        "real_scripts": 4,
+        "upside_down": 1.5,
+        "mirrored": 1,
+    },
+    frozenset({"signs"}),
+)
+RECIPES = {"latin": LATIN, "scripts": SCRIPTS}

@@ -1,0 +1,149 @@
+"""The kinds of synthetic strip that a recognizer learns from. A recipe gives each its share."""
+
+import random
+from collections.abc import Callable
+
+from export.synth import displays, dots
+from export.synth.alphabets import LATIN, Kind, folded
+from export.synth.fonts import Font
+from export.synth.scripts import OtherScripts
+from export.synth.strips import Strip, StripMaker, at_the_edge
+from export.synth.typeset import SetLine, Spacing
+from export.synth.wording import AMOUNTS, MARKS, RARE_MARKS, STAMPS, TILL_ROWS, Wording
+
+Lesson = Callable[[random.Random], Strip | None]  # None where a draw came out ambiguous
+LONGEST = 44  # characters
+# A line of only these looks like print either way, so its kind can't be told.
+SAME_UPSIDE_DOWN = "HINOSXZMWosxzlnudpbq"
+SAME_MIRRORED = "AHIMOTUVWXYilovwxbdpqmnu"
+FURTHER_LANGUAGES = ("ru",) * 4 + ("uk", "uk", "bg", "sr") + ("el",) * 4 + ("vi",) * 8
+
+
+def _telling(text: str, unchanged: str) -> int:
+    return sum(character.isalpha() and character not in unchanged for character in text)
+
+
+class Lessons:
+    """Each public method is a lesson. Those with small marks are drawn less harshly, so that
+    the marks can still be seen: a label that the pixels don't show teaches guessing.
+    """
+
+    def __init__(self, maker: StripMaker, alphabet: str) -> None:
+        self._maker, self._alphabet = maker, frozenset(alphabet)
+        self._typesetter = maker.typesetter
+        self._wording = Wording(maker.typesetter.phrases)
+        self._scripts = OtherScripts(maker.typesetter.catalogue)
+
+    def _anywhere(self, rng: random.Random, text: str, harshest: float = 0.65) -> Strip | None:
+        """On a sign or on paper."""
+        if len(text) > LONGEST:
+            return None
+        if rng.random() < 0.35:
+            return self._maker.on_paper(rng, self._typesetter.printed(rng, text, Spacing.PAGE))
+        return self._maker.render(rng, self._typesetter.printed(rng, text), harshest)
+
+    def _plain_font(self, rng: random.Random) -> Font:
+        font = self._typesetter.catalogue.pick(rng, "kWh°")
+        return self._plain_font(rng) if font.swash or font.capitals_only else font
+
+    def _short_text(self, rng: random.Random) -> str:
+        draw = rng.random()
+        if draw < 0.4:
+            return self._wording.among_words(rng, AMOUNTS)
+        if self._alphabet != set(LATIN) and draw < 0.7:
+            return self._wording.notice(rng, rng.randint(1, 3), rng.choice(FURTHER_LANGUAGES))
+        return self._wording.notice(rng, rng.randint(1, 4), "en")
+
+    def signs(self, rng: random.Random) -> Strip:
+        return self._maker.strip(rng)
+
+    def prose(self, rng: random.Random) -> Strip | None:
+        text = self._wording.prose(rng, rng.randint(2, 6))
+        if len(text) > LONGEST:
+            return None
+        return self._maker.on_paper(rng, self._typesetter.printed(rng, text, Spacing.PAGE))
+
+    def rows(self, rng: random.Random) -> Strip | None:
+        return self._anywhere(rng, self._wording.row(rng))
+
+    def marks(self, rng: random.Random) -> Strip | None:
+        return self._anywhere(rng, self._wording.among_words(rng, MARKS))
+
+    def rare_marks(self, rng: random.Random) -> Strip | None:
+        return self._anywhere(rng, self._wording.among_words(rng, RARE_MARKS), 0.5)
+
+    def receipts(self, rng: random.Random) -> Strip:
+        text = self._wording.fill(rng, TILL_ROWS)
+        line = self._typesetter.printed(rng, text, Spacing.PAGE, fixed_pitch=rng.random() < 0.7)
+        return self._maker.on_paper(rng, line, thermal=rng.random() < 0.7)
+
+    def spaced(self, rng: random.Random) -> Strip | None:
+        text = self._wording.notice(rng, rng.choice((1, 1, 2)), "en")
+        if not 3 < len(text) < 16:
+            return None
+        return self._maker.render(rng, self._typesetter.printed(rng, text, Spacing.WIDE))
+
+    def stamps(self, rng: random.Random) -> Strip:
+        return self._maker.render(rng, dots.ink_jet(rng, self._wording.fill(rng, STAMPS)), 0.8)
+
+    def segments(self, rng: random.Random) -> Strip:
+        return self._maker.on_display(rng, displays.seven_segment(rng, self._plain_font(rng)))
+
+    def drums(self, rng: random.Random) -> Strip:
+        return self._maker.on_display(rng, displays.drums(rng, self._plain_font(rng)))
+
+    def _to_hide(self, rng: random.Random, text: str) -> SetLine:
+        return self._typesetter.printed(rng, text[:LONGEST].strip(), Spacing.PAGE)
+
+    def covered(self, rng: random.Random) -> Strip | None:
+        return self._maker.covered(rng, self._to_hide(rng, self._short_text(rng)), glare=False)
+
+    def glared(self, rng: random.Random) -> Strip | None:
+        text = self._wording.prose(rng, 4, "en") if rng.random() < 0.5 else self._short_text(rng)
+        return self._maker.covered(rng, self._to_hide(rng, text), glare=True)
+
+    def cut_off(self, rng: random.Random) -> Strip | None:
+        strip = self._anywhere(rng, self._short_text(rng))
+        return strip and at_the_edge(rng, strip, spoilt=True)
+
+    def grazed(self, rng: random.Random) -> Strip | None:
+        strip = self._anywhere(rng, self._short_text(rng))
+        return strip and at_the_edge(rng, strip, spoilt=False)
+
+    def turkish(self, rng: random.Random) -> Strip | None:
+        return self._anywhere(rng, self._wording.notice(rng, rng.randint(1, 3), "tr"))
+
+    def accented(self, rng: random.Random) -> Strip | None:
+        language = rng.choice("ro ro ro pl cs hu pt fr de es sv".split())
+        return self._anywhere(rng, self._wording.notice(rng, rng.randint(1, 3), language))
+
+    def further_letters(self, rng: random.Random) -> Strip | None:
+        """Cyrillic, Greek and Vietnamese: read if the alphabet has them, else another script."""
+        language = rng.choice(FURTHER_LANGUAGES)
+        count = rng.randint(1, 4 if language == "vi" else 2)
+        text = self._wording.notice(rng, count, language)
+        if rng.random() < 0.15:
+            text = self._wording.prose(rng, count + 1, language)
+        strip = self._anywhere(rng, text, 0.8 if language == "vi" else 1.05)
+        if strip is None or self._alphabet.issuperset(folded(text)):
+            return strip
+        return Strip(strip.pixels, "", None, Kind.OTHER_SCRIPT)
+
+    def other_scripts(self, rng: random.Random) -> Strip:
+        line, kind = self._scripts.line(rng)
+        return Strip(self._maker.render(rng, line, 0.8).pixels, "", None, kind)
+
+    def _turnable(self, rng: random.Random) -> Strip | None:
+        return self.signs(rng) if rng.random() < 0.5 else self._anywhere(rng, self._short_text(rng))
+
+    def upside_down(self, rng: random.Random) -> Strip | None:
+        strip = self._turnable(rng)
+        if strip is None or _telling(folded(strip.text), SAME_UPSIDE_DOWN) < 2:
+            return None
+        return Strip(strip.pixels[::-1, ::-1], "", None, Kind.UPSIDE_DOWN)
+
+    def mirrored(self, rng: random.Random) -> Strip | None:
+        strip = self._turnable(rng)
+        if strip is None or _telling(folded(strip.text), SAME_MIRRORED) < 2:
+            return None
+        return Strip(strip.pixels[:, ::-1], "", None, Kind.MIRRORED)

@@ -1,0 +1,80 @@
+"""Glyphs that few fonts have, made from those that all have: raised digits, fractions, rules."""
+
+import random
+import unicodedata
+
+import cv2
+import numpy as np
+
+from export.synth.alphabets import FRACTIONS, RAISED_DIGITS
+from export.synth.fonts import BULLETS, CAP_HEIGHT, Font, Glyph
+
+# Leaders and rules print like punctuation but say nothing, so the text has stand-ins for them.
+STAND_INS = {"\u2024": ".", "\u2010": "-", "\u2217": "*", "\u2550": "=", "\u2017": "_"}
+FILLERS = "\u2024" * 6 + "\u2017" + "".join(STAND_INS)
+RULE = "\u2502"  # between two cells of a table
+UNSAID = frozenset(FILLERS + RULE + BULLETS)
+BORROWED = frozenset("₹₺" + BULLETS)  # taken from another font, as a word processor does
+_SPELLINGS = {
+    **{mark: unicodedata.normalize("NFKC", mark).replace("⁄", "/") for mark in FRACTIONS},
+    **{mark: str(digit) for digit, mark in enumerate(RAISED_DIGITS)},
+    **dict.fromkeys(BORROWED | {RULE}, ""),
+    **STAND_INS,
+}
+
+
+def needed(text: str) -> str:
+    """The characters that a font must have for the text to be set in it."""
+    return "".join(_SPELLINGS.get(character, character) for character in text)
+
+
+def resized(glyph: Glyph, factor: float, lift: int = 0) -> Glyph:
+    height, width = (max(round(side * factor), 1) for side in glyph.ink.shape)
+    smoothing = cv2.INTER_AREA if factor < 0.7 else cv2.INTER_LINEAR
+    ink = np.asarray(cv2.resize(glyph.ink, (width, height), interpolation=smoothing), np.uint8)
+    left, top = round(glyph.left * factor), round(glyph.top * factor) - lift
+    return Glyph(ink, left, top, glyph.advance * factor)
+
+
+def _joined(parts: list[tuple[Glyph, float]], advance: float) -> Glyph:
+    """One glyph from several, each at its own pen position."""
+    lefts = [round(pen + glyph.left) for glyph, pen in parts]
+    left, top = min(lefts), min(glyph.top for glyph, _ in parts)
+    right = max(x + glyph.ink.shape[1] for x, (glyph, _) in zip(lefts, parts, strict=True))
+    bottom = max(glyph.top + len(glyph.ink) for glyph, _ in parts)
+    ink = np.zeros((bottom - top, right - left), np.uint8)
+    for x, (glyph, _) in zip(lefts, parts, strict=True):
+        window = ink[glyph.top - top :, x - left :][: len(glyph.ink), : glyph.ink.shape[1]]
+        np.maximum(window, glyph.ink, out=window)
+    return Glyph(ink, left, top, advance)
+
+
+def fraction(rng: random.Random, font: Font, mark: str) -> Glyph:
+    """Small digits on either side of a slash or, at times, of a bar."""
+    above, below = _SPELLINGS[mark].split("/")
+    stacked = rng.random() < 0.15
+    size = 0.5 if stacked else rng.uniform(0.52, 0.66)
+    upper = resized(font.glyph(above), size, round(CAP_HEIGHT * (1 - size)) + 2 * stacked)
+    lower = resized(font.glyph(below), size, -4 * stacked)
+    if stacked:
+        bar = Glyph(np.full((2, round(upper.advance) + 2), 255, np.uint8), 0, -13, 0)
+        return _joined([(upper, 1), (bar, 0), (lower, 1)], upper.advance + 4)
+    slash = np.zeros((CAP_HEIGHT, 18), np.uint8)
+    cv2.line(slash, (16, 0), (1, CAP_HEIGHT - 1), 255, rng.randint(1, 2), cv2.LINE_AA)
+    middle = upper.advance + rng.uniform(1, 3)
+    parts = [(upper, 0.0), (Glyph(slash, -9, -CAP_HEIGHT, 0), middle), (lower, middle + 2)]
+    return _joined(parts, middle + 3 + lower.advance)
+
+
+def rule(rng: random.Random) -> Glyph:
+    return Glyph(np.full((70, rng.randint(1, 3)), 255, np.uint8), 0, -50, 2)
+
+
+def halves(ligature: Glyph) -> list[Glyph]:
+    """A ligature as two glyphs, so that each of its letters has a box."""
+    cut = max(round(ligature.ink.shape[1] * 0.55), 1)
+    first = Glyph(ligature.ink[:, :cut], ligature.left, ligature.top, cut)
+    return [
+        first,
+        Glyph(ligature.ink[:, cut - 1 :], ligature.left - 1, ligature.top, ligature.advance - cut),
+    ]
