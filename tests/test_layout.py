@@ -147,10 +147,13 @@ def test_a_row_runs_from_its_label_to_its_last_value(seed, kind, cells):
     ("read", "kept"),
     [
         ("Soup ........ 4.50", "Soup 4.50"),
+        ("Soup........4.50", "Soup 4.50"),
+        ("Soup. . . . . . . hot", "Soup hot"),
         ("Soup .. 4", "Soup 4"),
         ("Dose ...... .5 ml", "Dose .5 ml"),
         ("Fee ------ -3", "Fee -3"),
         ("• 3 bags", "3 bags"),
+        ("•Bags", "Bags"),
         ("- 3 bags", "- 3 bags"),
         ("Wait... no ... stop", "Wait... no ... stop"),
         ("........", ""),

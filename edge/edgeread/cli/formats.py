@@ -39,10 +39,6 @@ def tsv_rows(reading: Reading, page: int) -> Iterator[str]:
                 yield _row([page, b, 1, n, w], word.box, round(100 * word.confidence, 1), word.text)
 
 
-def sentences_of(reading: Reading) -> list[str]:
-    return [running_text(block) for block in reading.blocks]
-
-
 def rows(
     style: str, reading: Reading, page: int, translations: Sequence[str | None]
 ) -> Iterator[str]:
@@ -53,7 +49,7 @@ def rows(
     elif style == "tsv":
         yield from tsv_rows(reading, page)
     else:
-        texts = sentences_of(reading) if style == "sentences" else [b.text for b in reading.blocks]
+        texts = (running_text(b) if style == "sentences" else b.text for b in reading.blocks)
         yield from (new or old for new, old in zip(translations, texts, strict=True))
 
 
