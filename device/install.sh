@@ -4,18 +4,21 @@
 #   sudo device/install.sh               a system service, which plays through ALSA
 #   sudo device/install.sh --network     the same, allowed to use MQTT and network cameras
 #   sudo device/install.sh --user NAME   a service of that user, for PipeWire and Bluetooth audio
+#
+# `--scripts "korean thai"`, before those options, also adds these packs for every user.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 root=${DESTDIR:-}  # a staging folder for the files, as for `make install`
 
 fail() { echo "install.sh: $1" >&2; exit "${2:-1}"; }
 
-user='' network=''
+user='' network='' packs=''
+if [ "${1:-}" = --scripts ] && [ $# -ge 2 ]; then packs=$2; shift 2; fi
 case "${1:-}:$#" in
     :0) ;;
     --network:1) network=yes ;;
     --user:2) user=$2 ;;
-    *) fail "usage: install.sh [--network | --user NAME]" 2 ;;
+    *) fail "usage: install.sh [--scripts NAMES] [--network | --user NAME]" 2 ;;
 esac
 [ "$(id -u)" = 0 ] || fail "run it with sudo"
 [ "$(dpkg --print-architecture)" = arm64 ] || fail "ONNX Runtime needs the 64-bit Raspberry Pi OS"
@@ -41,7 +44,11 @@ trap 'echo "install.sh: the service stays stopped until this script has run to i
 prefix=$root/opt/edgeread
 PATH=$root/usr/bin:$PATH python3 -m venv --system-site-packages "$prefix"
 numpy=$("$prefix/bin/python" -c 'import numpy; print(numpy.__version__)')
-"$prefix/bin/pip" install "numpy==$numpy" "$here/..[video,mqtt,pdf]"
+"$prefix/bin/pip" install "numpy==$numpy" "$here/..[video,mqtt,pdf,scripts]"
+for pack in $packs; do
+    XDG_DATA_HOME=$root/usr/local/share "$prefix/bin/edgeread" scripts add "$pack" ||
+        echo "install.sh: going on without the $pack pack" >&2
+done
 mkdir -p "$root/usr/local/bin"
 ln -sf /opt/edgeread/bin/edgeread "$root/usr/local/bin/edgeread"
 [ -e "$root/etc/edgeread.toml" ] || install -m 644 "$here/edgeread.toml" "$root/etc/edgeread.toml"

@@ -16,6 +16,7 @@ from edgeread.detection.sources import RegionSearch, Source, search_regions
 from edgeread.language.lexicon import Lexicon
 from edgeread.layout.blocks import arrange
 from edgeread.layout.gaps import as_parts
+from edgeread.layout.writing import with_languages
 from edgeread.recognition import orientation, selection
 from edgeread.recognition.interface import Expectation, Recognizer, Transcript
 from edgeread.results import GAP, Part, Reading, direction
@@ -40,6 +41,7 @@ class Findings(NamedTuple):
     skipped: Bands  # those that the caller knew already
     views: list[View]
     unknown_script: bool
+    missing_scripts: tuple[str, ...] = ()
 
     @property
     def words(self) -> selection.Words:
@@ -121,7 +123,10 @@ class Pipeline:
         """The findings in reading order, for an input of the given size."""
         parts = findings.parts((scene.width, scene.height), (width, height))
         angle = direction([part for line in parts for part in line if part.text != GAP])
-        return Reading(width, height, arrange(parts), angle, findings.unknown_script)
+        blocks, missing = with_languages(arrange(parts)), findings.missing_scripts
+        return Reading(
+            width, height, blocks, angle, findings.unknown_script, missing_scripts=missing
+        )
 
     def _kept(self, transcript: Transcript) -> Transcript:
         if self.lexicon:
@@ -181,7 +186,8 @@ class Pipeline:
         log.transcripts += transcripts
         words = selection.unrivalled(selection.placed(list(map(self._kept, log.transcripts))))
         foreign = selection.unknown_script(log.transcripts)
-        return Findings(words, Bands.joined(log.lines), skipped, findings.views + views, foreign)
+        views = findings.views + views
+        return Findings(words, Bands.joined(log.lines), skipped, views, foreign)
 
     def read(self, scene: Scene, width: int, height: int, trace: Trace | None = None) -> Reading:
         """Read a scene that shows an input of the given size."""

@@ -17,6 +17,7 @@ from edgeread.pipeline import Preset
 from edgeread.recognition.interface import Recognizer
 from edgeread.recognition.line_recognizer import LineRecognizer
 from edgeread.recognition.recutting import Framing
+from edgeread.recognition.routing import Router
 from edgeread.scene import View
 
 RED_GREEN = View("red-green", 0.7, step=5)
@@ -32,7 +33,7 @@ def default() -> Preset:
         letters=Cascade(least=0.35, accept=0.25),
         grouping=Chains(least_single=0.5),
         verifier=Verifier(least_line=0.8),
-        recognizer=LineRecognizer(),
+        recognizer=Router(),
         selectors=[
             view_selection.colour,
             view_selection.Detail(),
@@ -51,8 +52,8 @@ def thorough() -> Preset:
         letters=Cascade(),
         grouping=Chains(least_single=0.3),
         verifier=Verifier(least_line=0.7),
-        recognizer=LineRecognizer(
-            second_cuts=CAREFUL_CUTS, sure=0.9, sure_number=0.99, recut_height=12
+        recognizer=Router(
+            LineRecognizer(second_cuts=CAREFUL_CUTS, sure=0.9, sure_number=0.99, recut_height=12)
         ),
         selectors=[
             view_selection.Always(others),

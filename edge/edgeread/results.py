@@ -92,6 +92,8 @@ class Line:
     angle: float  # degrees clockwise from upright, above -180 and up to 180
     gaps: tuple[Gap, ...] = ()
     gap_places: tuple[int, ...] = ()  # each gap's index in `parts`
+    script: str | None = None  # of most of its letters, such as "cyrillic"
+    language: str | None = None  # an ISO 639-1 code, where its words show it
 
     @classmethod
     def of(cls, parts: Sequence[Part]) -> "Line":
@@ -123,6 +125,9 @@ class Line:
     def confidence(self) -> float:
         return mean_confidence(self.words)
 
+    def written_in(self, script: str | None, language: str | None) -> "Line":
+        return Line(self.words, self.box, self.angle, self.gaps, self.gap_places, script, language)
+
     def moved(self, right: float, down: float) -> "Line":
         def shifted(box: Box) -> Box:
             return tuple((x + right, y + down) for x, y in box)
@@ -137,6 +142,8 @@ class Line:
             "confidence": self.confidence,
             "box": _corners(self.box),
             "angle": self.angle,
+            "script": self.script,
+            "language": self.language,
             "words": [word.to_dict() for word in self.words],
             "gaps": [gap.to_dict() for gap in self.gaps],
         }
@@ -184,6 +191,7 @@ class Reading:
     unknown_script: bool = False  # writing was seen that the recognizer can't read
     source: str | None = None
     page: int | None = None  # from 1, in a file of several pages
+    missing_scripts: tuple[str, ...] = ()  # those of the unread writing that a pack would read
 
     @property
     def lines(self) -> tuple[Line, ...]:
@@ -206,6 +214,7 @@ class Reading:
             "text": self.text,
             "angle": self.angle,
             "unknown_script": self.unknown_script,
+            "missing_scripts": list(self.missing_scripts),
             "lines": [
                 {**line.to_dict(), "block": number, "table": block.table}
                 for number, block in enumerate(self.blocks)

@@ -15,7 +15,12 @@ Command = Literal[
     "total", "date", "expiry", "mode", "continuous", "on-demand",
 ]  # fmt: skip
 EngineName = Literal["espeak-ng", "speech-dispatcher", "piper", "none"]
-Language = Literal["any", "en", "es", "fr", "de", "none"]
+Language = Literal["any", "en", "es", "fr", "de", "ru", "uk", "bg", "sr", "el", "tr", "vi", "none"]
+ToldLanguage = Literal[
+    "en", "es", "fr", "de", "ru", "uk", "bg", "sr", "el", "tr", "vi",
+    "zh", "ja", "ko", "ar", "hi", "th",
+]  # fmt: skip
+PackName = Literal["chinese", "korean", "arabic", "devanagari", "thai"]
 PresetName = Literal["default", "thorough", "neumann-matas", "yang"]
 NAME = re.compile(r"[\w-]+")  # safe in an MQTT topic
 
@@ -69,6 +74,7 @@ class SpeechSettings:
     device: str | None = None
     hang_seconds: float = within(8.0, 0.01, 600)
     translate_command: str | None = None
+    own_languages: tuple[ToldLanguage, ...] = ()  # text in these isn't translated
     translate_seconds: float = within(10.0, 0.01, 600)
     wake_seconds: float | None = within(None, 0, 5)
 

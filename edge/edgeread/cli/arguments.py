@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 from edgeread.errors import SettingsError
-from edgeread.settings import Command, EngineName, Language, PresetName, Settings
+from edgeread.settings import Command, EngineName, Language, PackName, PresetName, Settings
 
 EXAMPLES = {
     "read": """\
@@ -24,6 +24,10 @@ EXAMPLES = {
 keys: space reads now, s stops, n goes to the next sentence, b goes back, r repeats, l spells,
 p pauses, t says the total, d the date, e the expiry date, m changes the mode""",
     "control": "  edgeread control repeat\n  sudo edgeread control on-demand",
+    "scripts": """\
+  edgeread scripts list
+  edgeread scripts add korean
+  edgeread scripts add chinese --from PP-OCRv6_rec_small.onnx""",
     "doctor": "  edgeread doctor\n  edgeread doctor --config /etc/edgeread.toml",
 }
 
@@ -103,6 +107,16 @@ def _shared(parser: argparse.ArgumentParser) -> None:
         help="a shell command that translates its standard input; run for each block")  # fmt: skip
 
 
+def _scripts(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True)
+    actions.add_parser("list", help="show the packs, and which are installed")
+    add = actions.add_parser("add", help="download a pack, check it and install it")
+    add.add_argument("name", choices=get_args(PackName))
+    add.add_argument("--from", dest="source", metavar="FILE", help="a copy, or a mirror's address")
+    remove = actions.add_parser("remove", help="delete a pack")
+    remove.add_argument("name", choices=get_args(PackName))
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "edgeread",
@@ -166,6 +180,7 @@ def _parser() -> argparse.ArgumentParser:
 
     control = verb("control", "give a command to a running `edgeread watch`")
     control.add_argument("command", choices=get_args(Command), help="pause and mode are toggles")
+    _scripts(verb("scripts", "list, add or remove the recognizers for further scripts"))
     verb("doctor", "check the models, speed, camera, sound and broker, and say how to mend them")
     return parser
 

@@ -20,6 +20,7 @@ from edgeread.language.sentences import translated
 from edgeread.language.translation import Translator
 from edgeread.pipeline import Trace
 from edgeread.reader import Reader, read_page, repeats
+from edgeread.recognition.packs import advice
 from edgeread.results import Block, Reading
 from edgeread.speech.speaker import Speaker
 from edgeread.speech.wording import spoken
@@ -43,7 +44,9 @@ class Batch:
         self.speaker = Speaker(speech if aloud else replace(speech, engine="none"))
         self.voice = speech.voice
         command = speech.translate_command
-        self.translator = Translator(command, speech.translate_seconds) if command else None
+        self.translator = (
+            Translator(command, speech.translate_seconds, speech.own_languages) if command else None
+        )
 
     def fail(self, message: object) -> None:
         self.failed = True
@@ -125,8 +128,10 @@ class Batch:
         rows = formats.rows(self.options.format, reading, self.pages, translations)
         print("".join(f"{row}\n" for row in rows), end="", flush=True)
         if reading.unknown_script:
-            complain(f"{reading.source}: has writing in a script that the recognizer doesn't know")
-            self.speaker.say("unknown script")
+            hint = advice(reading.missing_scripts)
+            unknown = "writing in a script that the recognizer doesn't know"
+            complain(f"{reading.source}: has {hint if reading.missing_scripts else unknown}")
+            self.speaker.say(hint)
         for block, translation in (
             zip(reading.blocks, translations, strict=True) if self.speaker.audible else ()
         ):

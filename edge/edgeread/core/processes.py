@@ -2,11 +2,12 @@
 
 import os
 import select
+import shlex
 import signal
 import subprocess
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import IO
 
@@ -23,8 +24,11 @@ def kill(process: "subprocess.Popen[bytes]") -> None:
             os.killpg(process.pid, signal.SIGKILL)
 
 
-def shell(command: str) -> list[str]:
-    return ["/bin/sh", "-c", command]
+def shell(command: str, environment: Mapping[str, str] | None = None) -> list[str]:
+    exports = [
+        f"export {name}={shlex.quote(value)}; " for name, value in (environment or {}).items()
+    ]
+    return ["/bin/sh", "-c", "".join(exports) + command]
 
 
 class Cancelled(Exception):

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from edgeread.core.paths import MODELS
 from edgeread.errors import ModelError, SettingsError
 
 LANGUAGES = ("en", "es", "fr", "de")
+FURTHER_LANGUAGES = ("ru", "uk", "bg", "sr", "el", "vi", "tr")  # their tables load only when needed
 # These four are the native beam search's own.
 SYMBOLS, DIGIT, SPACE, HASH_PRIME = 32, 254, 255, 16777619
 TRIGRAM_WEIGHT = 0.25  # both weights are small, so the prior only settles doubtful letters
@@ -43,6 +44,14 @@ def hashes(points: NDArray[np.uint32]) -> NDArray[np.uint32]:
     return result
 
 
+def hash_of(word: str) -> int:
+    """Of a word in any case. Each letter is lowered by itself, as the beam search does it."""
+    key = 0
+    for character in word.replace("İ", "i").replace("Σ", "σ").lower():
+        key = (key ^ ord(character)) * HASH_PRIME & 0xFFFFFFFF
+    return key
+
+
 def transitions(points: NDArray[np.uint32], weights: Floats) -> Floats:
     """The log probability of each symbol after each two, smoothed towards shorter contexts."""
     table = np.zeros(int(points.max()) + 1, np.int32)
@@ -70,33 +79,84 @@ class Prior(NamedTuple):
         return cls(scores, words, bonuses.astype(np.float32))
 
     def bonus(self, word: str) -> float:
-        key = 0
-        for character in word.lower():
-            key = (key ^ ord(character)) * HASH_PRIME & 0xFFFFFFFF
+        key = hash_of(word)
         index = int(self.words.searchsorted(np.uint32(key)))
         known = index < len(self.words) and self.words[index] == key
         return float(self.bonuses[index]) if known else 0.0
 
 
+class WordTable(NamedTuple):
+    """The words of some languages."""
+
+    languages: tuple[str, ...]
+    words: NDArray[np.uint32]  # sorted hashes
+    bonuses: Bytes  # in BONUS_UNITs, with a row for each language
+
+    def look_up(self, words: Sequence[str]) -> Floats:
+        """A row for each word, with its bonus in each language."""
+        keys = np.array(list(map(hash_of, words)), np.uint32)
+        places = np.minimum(self.words.searchsorted(keys), len(self.words) - 1)
+        known = (self.words[places] == keys) * np.float32(BONUS_UNIT)
+        return np.asarray((self.bonuses[:, places] * known).T)
+
+    def bonus(self, word: str, language: str) -> float:
+        return float(self.look_up([word])[0, self.languages.index(language)])
+
+    def best(self, languages: Sequence[str]) -> Bytes:
+        """Each word's highest bonus in those of the languages that this table has."""
+        rows = [row for row, language in enumerate(self.languages) if language in languages]
+        return np.asarray(self.bonuses[rows].max(0, initial=0))
+
+
+def _arrays(name: str, *keys: str) -> list[NDArray[Any]]:
+    path = MODELS / name
+    try:
+        with np.load(path) as tables:
+            return [tables[key] for key in keys]
+    except Exception as error:  # NumPy passes on whatever zipfile or its own parser raised
+        raise ModelError(f"{path}: missing or damaged") from error
+
+
+@cache
+def latin_words() -> WordTable:
+    return WordTable(LANGUAGES, *_arrays("words.npz", "words", "bonuses"))
+
+
+@cache
+def further_words() -> WordTable:
+    return WordTable(FURTHER_LANGUAGES, *_arrays("words-scripts.npz", "words", "bonuses"))
+
+
+@cache
+def words_only(languages: tuple[str, ...] = LANGUAGES + FURTHER_LANGUAGES) -> Prior:
+    """A prior for several scripts at once, in which trigrams would favour one of them."""
+    tables = latin_words(), further_words()
+    words = np.concatenate([table.words for table in tables]).astype(np.uint64)
+    bonuses = np.concatenate([table.best(languages) for table in tables])
+    # Sorted as one number, so that a search finds the higher of a word's two bonuses.
+    entries = np.sort((words << np.uint64(8) | ~bonuses)[bonuses > 0])
+    words, bonuses = entries >> np.uint64(8), ~entries.astype(np.uint8)
+    flat = np.zeros(SYMBOLS**3, np.float32)
+    return Prior(flat, words.astype(np.uint32), bonuses * np.float32(BONUS_UNIT))
+
+
 @cache
 def prior_for(language: str) -> Prior:
-    """The prior of one of LANGUAGES, of "any" of them, or of "none"."""
+    """The prior of one language, of "any" of LANGUAGES, or of "none"."""
     if language == "none":
         return Prior(
             np.zeros(SYMBOLS**3, np.float32), np.empty(0, np.uint32), np.empty(0, np.float32)
         )
+    if language in FURTHER_LANGUAGES:
+        return words_only((language, "en"))  # signs everywhere have some English
     if language not in (*LANGUAGES, "any"):
-        raise SettingsError(
-            f"language {language!r} is not one of {', '.join(LANGUAGES)}, any, none"
-        )
-    rows = slice(None) if language == "any" else [LANGUAGES.index(language)]
-    path = MODELS / "words.npz"
-    try:
-        with np.load(path) as tables:
-            bonuses: Bytes = tables["bonuses"][rows].max(0)
-            mixed = np.log(np.exp(tables["transitions"][rows].astype(np.float32)).mean(0))
-            other = (np.indices((SYMBOLS,) * 3) > 26).any(0).ravel()
-            mixed[other] = TYPICAL  # these languages say nothing about other scripts
-            return Prior.of(mixed, tables["words"], bonuses * np.float32(BONUS_UNIT))
-    except Exception as error:  # NumPy passes on whatever zipfile or its own parser raised
-        raise ModelError(f"{path}: missing or damaged") from error
+        known = ", ".join((*LANGUAGES, *FURTHER_LANGUAGES))
+        raise SettingsError(f"language {language!r} is not one of {known}, any, none")
+    languages = LANGUAGES if language == "any" else (language,)
+    [trigrams] = _arrays("words.npz", "transitions")
+    trigrams = trigrams[list(map(LANGUAGES.index, languages))].astype(np.float32)
+    mixed = np.log(np.exp(trigrams).mean(0))
+    other = (np.indices((SYMBOLS,) * 3) > 26).any(0).ravel()
+    mixed[other] = TYPICAL  # these languages say nothing about other scripts
+    table = latin_words()
+    return Prior.of(mixed, table.words, table.best(languages) * np.float32(BONUS_UNIT))

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from edgeread.language import case
 from edgeread.language.prior import prior_for
+from edgeread.language.scripts import runs_over_line_end
 from edgeread.results import GAP, Block, Gap, Line, Part, Word
 
 # Said letter by letter, although they have a vowel.
@@ -34,6 +36,8 @@ def _joined(left: str, right: str) -> str:
 
 def _mended(left: str, right: str) -> str | None:
     """The last word of a line and the first of the next as one, if a hyphen joins them."""
+    if runs_over_line_end(left, right):
+        return left + right
     if re.search(r"[^\W\d]-$", left[-2:]) and right[:1].isalpha():
         return _joined(left, right)
     return left + right if re.search(r"\w-$", left[-2:]) else None
@@ -79,8 +83,9 @@ def without_capitals(words: Sequence[str]) -> list[str]:
     shouted = [
         _shouted(word, previous) for word, previous in zip(words, ["", *words], strict=False)
     ]
+    turkish = any(shouted) and case.is_turkish(words)
     return [
-        word.lower()
+        case.lowered(word, turkish)
         if loud
         and (len(word.strip(".,:;!?")) > 1 or (word.isalpha() and word != "I" and following))
         else word
@@ -97,7 +102,7 @@ def _sentence_case(words: Sequence[str]) -> list[str]:
             other != other.upper() and other.isalpha() and len(other) > 1 for other in beside
         )
         if lower != word and not (alone and len(word) < 5 and not starting):
-            word = re.sub(r"[^\W\d]", lambda m: m[0].upper(), lower, count=1) if starting else lower
+            word = case.capitalised(lower, word) if starting else lower
         result.append(word)
         starting = word.rstrip("\"')»").endswith((".", "!", "?"))
     return result

@@ -1,11 +1,13 @@
 """Translation by a user's command or callable, which may fail or hang without losing the text."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from queue import Empty, SimpleQueue
 
 from edgeread.core.processes import Job, shell
 from edgeread.errors import DeviceError
+from edgeread.language.languages import is_understood, language_of
+from edgeread.language.scripts import script_of
 
 Translate = Callable[[str], str]
 TIMEOUT = 10.0
@@ -19,17 +21,24 @@ Answers = SimpleQueue[str | DeviceError]
 class Translator:
     """A command is run once a text, with its input closed, since some print nothing until then."""
 
-    def __init__(self, translate: Translate | str, timeout: float = TIMEOUT) -> None:
-        self._translate, self._timeout = translate, timeout
+    def __init__(
+        self, translate: Translate | str, timeout: float = TIMEOUT, own: Collection[str] = ()
+    ) -> None:
+        """Text in the user's `own` languages is given back as it is."""
+        self._translate, self._timeout, self._own = translate, timeout, own
         self._running: dict[Job, Answers] = {}
         self._closed = False
 
     def _ask(self, text: str, job: Job) -> str:
+        if is_understood(text, self._own):
+            return text
         if not isinstance(self._translate, str):
             return self._translate(text)
         data = f"{text}\n".encode()
         most = MOST_GROWTH * len(data) + SPARE_BYTES
-        answer = job.run("the translator", shell(self._translate), data, most=most)
+        facts = {"EDGEREAD_SCRIPT": script_of(text), "EDGEREAD_LANGUAGE": language_of(text)}
+        command = shell(self._translate, {name: value or "" for name, value in facts.items()})
+        answer = job.run("the translator", command, data, most=most)
         return answer.decode(errors="replace")
 
     def _work(self, text: str, job: Job, answers: Answers) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 
+from edgeread.layout import writing
 from edgeread.layout.columns import Column, is_value
 from edgeread.layout.gutters import cells_of
 from edgeread.layout.leaders import without_guides
@@ -113,14 +114,18 @@ def _blocks(lines: Sequence[tuple[Sequence[Part], list[int]]]) -> Iterator[Block
             yield Block(tuple([Line.of(row.parts) for row in rows]), table)
 
 
-def arrange(lines: Sequence[Sequence[Part]]) -> tuple[Block, ...]:
-    """Blocks in reading order, from the words and gaps of each line as it was read.
-
-    Leader dots and bullets are left out, and so are gaps with no word in their block.
-    """
+def _from_the_left(lines: Sequence[Sequence[Part]]) -> tuple[Block, ...]:
     kept = [line for line in map(without_guides, lines) if line[0]]
     if len(kept) == 1 and not kept[0][1] and not any(apart(*two) for two in pairwise(kept[0][0])):
         line = Line.of(kept[0][0])  # most signs, at a tenth of the cost
         return (Block((line,)),) if line.words else ()
     groups = by_direction([parts for parts, _ in kept])
     return tuple(block for group in groups for block in _blocks([kept[n] for n in group]))
+
+
+def arrange(lines: Sequence[Sequence[Part]]) -> tuple[Block, ...]:
+    """Blocks in reading order, from the words and gaps of each line as it was read.
+
+    Leader dots and bullets are left out, and so are gaps with no word in their block.
+    """
+    return writing.arranged(lines, _from_the_left)

@@ -10,6 +10,7 @@ from edgeread.core.processes import Cancelled, Job, kill, shell
 from edgeread.errors import DeviceError, reason
 from edgeread.settings import SpeechSettings
 from edgeread.speech.output import Output
+from edgeread.speech.voices import by_voice
 
 NORMAL_RATE = 175  # words a minute
 
@@ -57,14 +58,17 @@ class Espeak(Engine):
     output: Output
 
     def __init__(self, settings: SpeechSettings) -> None:
-        voice = ["-v", settings.voice] if settings.voice else []
+        self.voice = settings.voice
         streams = ["-b", "1", "--stdin", "--stdout"]  # UTF-8 in, and a WAV out
-        self.command = ["espeak-ng", *streams, "-s", str(settings.rate), *voice]
+        self.command = ["espeak-ng", *streams, "-s", str(settings.rate)]
         self.output = Output(settings)
 
     def say(self, text: str, job: Job) -> None:
-        # Unpatched builds drop the last byte of their input, so that must be a line end.
-        self.output.play(job.run("espeak-ng", self.command, f"{text}\n".encode()), job)
+        for language, stretch in by_voice(text, self.voice):
+            voice = language or self.voice
+            command = [*self.command, "-v", voice] if voice else self.command
+            # Unpatched builds drop the last byte of their input, so that must be a line end.
+            self.output.play(job.run("espeak-ng", command, f"{stretch}\n".encode()), job)
 
 
 class Dispatcher(Engine):
@@ -74,15 +78,17 @@ class Dispatcher(Engine):
         if settings.device:
             raise DeviceError("speech-dispatcher takes its sound device from its own speechd.conf")
         rate = min(max(round(100 * (settings.rate / NORMAL_RATE - 1)), -100), 100)
-        voice = ["-y", settings.voice] if settings.voice else []
+        self.voice = settings.voice
         client = ["-w", "-e", "-P", "text", "-N", "edgeread"]  # wait, and read standard input
-        self.command = ["spd-say", *client, "-r", str(rate), *voice]
+        self.command = ["spd-say", *client, "-r", str(rate)]
         self.output = Output(settings)
 
     def say(self, text: str, job: Job) -> None:
         self.output.wake(job)
-        # A line that starts with !-! would be run as a protocol command; the space prevents that.
-        job.run("spd-say", self.command, f" {text}\n".encode())
+        for language, stretch in by_voice(text, self.voice):
+            voice = ["-l", language] if language else ["-y", self.voice] if self.voice else []
+            # A line that starts with !-! would be run as a protocol command, but not after a space.
+            job.run("spd-say", [*self.command, *voice], f" {stretch}\n".encode())
         self.output.note_sound()
 
     def silence(self) -> None:

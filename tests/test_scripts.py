@@ -1,0 +1,165 @@
+"""Scripts and languages: telling them apart, their order and case, voices and translation."""
+
+from typing import get_args
+
+import pytest
+
+from edgeread.language.bidirectional import in_logical_order
+from edgeread.language.languages import SCRIPT_OF_LANGUAGE, language_of
+from edgeread.language.prior import FURTHER_LANGUAGES, LANGUAGES
+from edgeread.language.scripts import script_of
+from edgeread.language.sentences import running_text
+from edgeread.language.translation import Translator
+from edgeread.layout.blocks import arrange
+from edgeread.results import Block, Line, Word
+from edgeread.settings import Language, ToldLanguage
+from edgeread.speech.voices import by_voice
+
+HEIGHT = 20
+
+
+def printed(text, left=0, top=0):
+    """The words of a line from left to right, each character as wide as half the height."""
+    words = []
+    for word in text.split(" "):
+        right = left + len(word) * HEIGHT / 2
+        box = (left, top), (right, top), (right, top + HEIGHT), (left, top + HEIGHT)
+        words += [Word(word, 0.9, box)] * bool(word)
+        left = right + HEIGHT / 2
+    return words
+
+
+def paragraph(*lines):
+    return Block(tuple(Line.of(printed(text, 0, 26 * n)) for n, text in enumerate(lines)))
+
+
+def test_the_settings_offer_the_languages_that_are_known():
+    assert set(get_args(Language)) == {*LANGUAGES, *FURTHER_LANGUAGES, "any", "none"}
+    assert set(get_args(ToldLanguage)) == set(SCRIPT_OF_LANGUAGE)
+
+
+@pytest.mark.parametrize(
+    ("text", "script", "language"),
+    [
+        ("Please keep this door shut", "latin", "en"),
+        ("Prohibido el paso", "latin", "es"),
+        ("Bitte die Tür schließen", "latin", "de"),
+        ("Uscita di sicurezza", "latin", None),
+        ("Hotel", "latin", None),
+        ("Lütfen bekleyiniz", "latin", "tr"),
+        ("Không hút thuốc", "latin", "vi"),
+        ("Берегите природу", "cyrillic", "ru"),
+        ("Будь ласка зачиняйте двері", "cyrillic", "uk"),
+        ("Моля затваряйте вратата", "cyrillic", "bg"),
+        ("Железничка станица је близу", "cyrillic", "sr"),
+        ("Προσοχή σκύλος", "greek", "el"),
+        ("请勿吸烟", "han", "zh"),
+        ("出口", "han", None),
+        ("立入禁止です", "han", "ja"),
+        ("화장실", "hangul", "ko"),
+        ("محطة الحافلات", "arabic", "ar"),
+        ("ایستگاه", "arabic", None),
+        ("ห้องน้ำ", "thai", "th"),
+        ("12:30 €5", None, None),
+    ],
+)
+def test_script_and_language(text, script, language):
+    assert (script_of(text), language_of(text)) == (script, language)
+
+
+@pytest.mark.parametrize(
+    ("capitals", "sentence"),
+    [
+        ("İÇERİ GİRMEK YASAKTIR", "İçeri girmek yasaktır"),
+        ("IRMAK KIYISI", "Irmak kıyısı"),
+        ("KAPALI", "Kapalı"),
+        ("VISIT INDIA", "Visit india"),
+        ("ΕΙΣΟΔΟΣ ΚΑΙ ΔΡΟΜΟΣ", "Είσοδος και δρόμος"),
+        ("ΑΥΤΟ ΕΙΝΑΙ ΝΕΡΟ", "Αυτό είναι νερό"),
+    ],
+)
+def test_capitals_are_lowered_by_their_own_rules(capitals, sentence):
+    assert running_text(paragraph(capitals)) == sentence
+
+
+@pytest.mark.parametrize(
+    ("visual", "logical"),
+    [
+        ("جورخ", "خروج"),
+        ("12.50", "12.50"),
+        ("١٢٫٥", "١٢٫٥"),
+        ("غلم250", "250ملغ"),
+        ("%50", "50%"),
+        ("50%", "50%"),
+        ("5-", "-5"),
+        ("-5", "-5"),
+        ("(قلغم)", "(مغلق)"),
+        ("WiFi", "WiFi"),
+    ],
+)
+def test_arabic_words_and_their_numbers(visual, logical):
+    assert in_logical_order(visual) == logical
+
+
+def from_the_left(words):
+    return " ".join(reversed(words))
+
+
+def test_arabic_lines_run_from_the_right_but_their_latin_and_numbers_do_not():
+    words = ["للاستعلام", "اتصل", "04 123 4567", "أو", "Gate 12", "اليوم", "فقط"]
+    [block] = arrange([printed(from_the_left(words))])
+    assert block.text == " ".join(words)
+    [block] = arrange([printed("Welcome to the hotel " + from_the_left(["فندق", "النور"]))])
+    assert block.text == "Welcome to the hotel فندق النور"
+
+
+def test_arabic_columns_and_rows_are_read_from_the_right():
+    words = "هذا نص طويل يملأ السطر كله".split()
+    rows = [[f"{side}{'ب' * n}", *words] for side in "يش" for n in range(1, 6)]
+    ends = [900] * 5 + [420] * 5
+    texts = list(map(from_the_left, rows))
+    lines = [
+        printed(text, end - len(text) * HEIGHT / 2, 26 * (n % 5))
+        for n, (text, end) in enumerate(zip(texts, ends, strict=True))
+    ]
+    assert "\n".join(block.text for block in arrange(lines[::-1])) == "\n".join(map(" ".join, rows))
+    menu = [("قهوة", "12"), ("عصير", "9.50"), ("حليب", "7")]
+    cells = [
+        printed(t, x, 30 * n)
+        for n, row in enumerate(menu)
+        for t, x in zip(row, (300, 0), strict=True)
+    ]
+    assert [block.text for block in arrange(cells)] == ["قهوة 12\nعصير 9.50\nحليب 7"]
+
+
+def test_chinese_japanese_and_thai_get_no_false_spaces():
+    [block] = arrange([printed("安 全 出口 EXIT"), printed("お 手洗い", top=26)])
+    assert block.text == "安全出口 EXIT\nお手洗い"
+    assert running_text(paragraph("请勿在车", "厢内吸烟")) == "请勿在车厢内吸烟"
+    assert running_text(paragraph("ห้ามสูบ", "บุหรี่ ขอบคุณ")) == "ห้ามสูบบุหรี่ ขอบคุณ"
+    assert running_text(paragraph("지하철", "출구")) == "지하철 출구"
+
+
+@pytest.mark.parametrize(
+    ("text", "voice", "stretches"),
+    [
+        ("Café open 9 to 5", None, [(None, "Café open 9 to 5")]),
+        ("2 выхода Exit 3", None, [("ru", "2 выхода"), (None, "Exit 3")]),
+        ("Зал possibly 15", None, [("ru", "Зал"), (None, "possibly 15")]),
+        ("Зал 15", "bg", [(None, "Зал 15")]),
+        ("Їдальня", "ru", [("uk", "Їдальня")]),
+        ("Çıkış, cut off", "en-us", [("tr", "Çıkış,"), (None, "cut off")]),
+        ("出口 はこちら", None, [("ja", "出口 はこちら")]),
+        ("出口", "yue", [(None, "出口")]),
+    ],
+)
+def test_each_stretch_gets_a_voice_that_can_say_it(text, voice, stretches):
+    assert by_voice(text, voice) == stretches
+
+
+def test_the_translator_is_told_the_language_and_spared_the_users_own():
+    translate = Translator("printenv EDGEREAD_SCRIPT EDGEREAD_LANGUAGE", own=["en", "el"])
+    assert translate("Берегите природу") == "cyrillic ru"
+    assert translate("Hotel") == "latin"
+    assert translate("Please wait here") == "Please wait here"
+    assert translate("Please wait here Подождите") == "latin en"
