@@ -1,7 +1,9 @@
-"""Draw the demo: a short walk past three signs, as a folder of frames. It needs only Pillow."""
+"""Draw the demo: a walk past three signs, and then a letter, as a folder of frames."""
 
 import argparse
+import itertools
 import math
+import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -13,6 +15,12 @@ SIGNS = (
     (["City Library", "Open 9:30 to 18:00"], "#1d4f91", "white"),
     (["FRESH COFFEE", "Large cup $3.50"], "#f3e6c4", "#5a2410"),
     (["Platform 12", "Trains to the airport"], "#17633a", "white"),
+)
+LETTER = (
+    "Dear Sam,",
+    "Your books are due back on 14 May. You can renew them twice, by phone or at the desk. "
+    "There is no charge for that. We are closed on Monday while the roof is mended. "
+    "The box by the side door takes returns at any hour. Please do not leave books on the step.",
 )
 
 
@@ -61,12 +69,33 @@ def walk(seconds_a_sign: float = 3.5) -> Iterator[Image.Image]:
         yield filmed(scene, WIDTH * (sign - approach), number / FPS)
 
 
+def sheet(paragraphs: Sequence[str] = LETTER, size: int = 22, letters: int = 40) -> Image.Image:
+    """A printed page, with so many letters to a line."""
+    font, pitch = ImageFont.load_default(size), round(1.35 * size)
+    lines = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, letters)]
+    width = max(map(font.getlength, lines))
+    image = Image.new("RGB", (round(width) + 3 * size, pitch * len(lines) + 2 * size), "#eeebe2")
+    for row, line in enumerate(lines):
+        ImageDraw.Draw(image).text((1.5 * size, size + pitch * row), line, "#202028", font)
+    return image
+
+
+def raised(page: Image.Image, seconds: float = 2.0) -> Iterator[Image.Image]:
+    """A page that is lifted into view, held for so long, and lowered."""
+    ground, moves = wall(WIDTH, HEIGHT), (0, 0.5, 0.5 + seconds, 1 + seconds)
+    for number in range(round((moves[-1] + 0.2) * FPS)):
+        drop = np.interp(number / FPS, moves, (HEIGHT, 0, 0, HEIGHT))
+        scene = ground.copy()
+        scene.paste(page, ((WIDTH - page.width) // 2, round((HEIGHT - page.height) / 2 + drop)))
+        yield filmed(scene, 0, number / FPS)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     folder.mkdir(parents=True, exist_ok=True)
-    for number, frame in enumerate(walk()):
+    for number, frame in enumerate(itertools.chain(walk(), raised(sheet()))):
         frame.save(folder / f"{number:03}.jpg", quality=85)
 
 

@@ -3,20 +3,20 @@
 import json
 import math
 import threading
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 
-from edgeread import InputError, Reader, Settings, Watcher, presets
+from edgeread import InputError, Settings, Watcher, presets
 from edgeread.live.announcing.guidance import Guide
 from edgeread.live.capture.feeds import Recording
 from edgeread.live.capture.video import Frame
 from edgeread.live.tracking.motion import Thumbnail, motion_between
 from edgeread.settings import CameraSettings, Region, SpeechSettings, WatchSettings
 from export import demo
+from films import Directed, counting_reader
 from scenes import LIBRARY, edgeread, page, write_video
 
 WALL = demo.wall(640, 400)
@@ -220,14 +220,8 @@ def test_frames_that_teach_nothing_are_not_read(reader):
 
 
 def test_a_line_that_was_said_is_not_recognized_again():
-    preset, lines = presets.default(), []
-
-    def recognizer(scene, line, expected):
-        lines.append(line)
-        return preset.recognizer(scene, line, expected)
-
-    counting = Reader(replace(preset, recognizer=recognizer))
-    assert frames_read(film((sign("City Library"), 10)), counting)[0] == ["City Library"]
+    reader, lines = counting_reader()
+    assert frames_read(film((sign("City Library"), 10)), reader)[0] == ["City Library"]
     assert 1 <= sum(line.aspect[0] > 4 for line in lines) <= 4
     assert len(lines) <= 6  # bricks cost time too
 
@@ -279,21 +273,6 @@ def test_a_damaged_video_is_named_in_one_line(photo, tmp_path, name, kept):
     assert name in result.stderr
     with pytest.raises(InputError, match=name):
         list(Watcher(clip))
-
-
-class Directed(Recording):
-    """A film that counts as a live camera, and does things at given frames."""
-
-    live = True
-
-    def __init__(self, frames, actions):
-        super().__init__(frames)
-        self.actions = actions
-
-    def take(self):
-        frame = super().take()
-        self.actions.get(round(frame.time * 15), lambda: None)()
-        return frame
 
 
 def test_commands():

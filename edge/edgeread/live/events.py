@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from edgeread.language.languages import language_of
+from edgeread.language.scripts import script_of
 from edgeread.results import Box
 
 
@@ -61,6 +63,14 @@ class TextEvent(Event):
     question: str | None = None  # the command that it answers
 
     @property
+    def script(self) -> str | None:
+        return script_of(self.text)
+
+    @property
+    def language(self) -> str | None:
+        return language_of(self.text)
+
+    @property
     def details(self) -> Mapping[str, Any]:
         optional = {
             "translation": self.translation,
@@ -76,5 +86,7 @@ class TextEvent(Event):
             "doubtful": list(self.doubtful),
             "sentence": self.sentence,
             "spoken": self.spoken,
+            "script": self.script,
+            "language": self.language,
             **{key: value for key, value in optional.items() if value},
         }

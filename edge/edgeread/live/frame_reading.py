@@ -23,7 +23,8 @@ class FrameReading(NamedTuple):
     read: Bands
     parts: list[list[Part]]  # of each line that was read
     unchanged: set[int]  # the ids of the expected lines that were found, and passed over
-    unknown_script: bool
+    unknown_script: bool = False
+    missing_scripts: tuple[str, ...] = ()
 
     def sightings(self, surface: Surface, curves: Sequence[Place]) -> list[Sighting]:
         """The lines of a whole frame. `curves` are those known to run round a bottle."""
@@ -34,10 +35,13 @@ class FrameReading(NamedTuple):
             place = sightings[n].place
             if any(place.across(curve) < NEIGHBOUR and place.common(curve) > 0 for curve in curves):
                 sightings[n] = sighted(line, surface, on_curve=True)
-        # An unread line at the edge may be the cut-off rest of a sign.
+        return sightings + [Sighting((), (cut, None)) for cut in self.unread_cuts(surface)]
+
+    def unread_cuts(self, surface: Surface) -> list[Gap]:
+        """The lines at the frame's edge that gave nothing. Each may be the rest of a sign."""
         unread = _places(self.read[np.array([not parts for parts in self.parts], bool)])
-        edges = [sighted([Gap(place.box)], surface) for place in unread]
-        return sightings + [sighting for sighting in edges if any(sighting.cuts)]
+        cuts = [(place, sighted([Gap(place.box)], surface).cuts) for place in unread]
+        return [Gap(place.box, cut.edge) for place, (a, b) in cuts if (cut := a or b)]
 
     def whole_lines(self) -> list[list[Part]]:
         """What was read, with the pieces of one printed line put together."""
@@ -104,6 +108,5 @@ def read_frame(
     findings = pipeline.find(scene, known)
     size: Size = scene.width, scene.height
     parts = findings.parts(size, size)
-    return FrameReading(
-        known.found, findings.lines, parts, known.unchanged, findings.unknown_script
-    )
+    scripts = findings.unknown_script, findings.missing_scripts
+    return FrameReading(known.found, findings.lines, parts, known.unchanged, *scripts)

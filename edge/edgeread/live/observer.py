@@ -90,7 +90,9 @@ class TextObserver:
             return self._aim.hint or self._trouble
         if hindrance.curved:
             return "keep turning"
-        return "more to come" if hindrance.joined else f"text cut off at the {hindrance.edge}"
+        if hindrance.joined:
+            return "more to come"
+        return f"text cut off at the {hindrance.edge}" if self._selector.steadiness.at_rest else ""
 
     @property
     def in_view(self) -> Sequence[Line]:
@@ -120,7 +122,7 @@ class TextObserver:
         opening = capture.opening()
         if opening:
             yield self._page(opening, (), opening=True)
-        blocks = capture.blocks()
+        blocks = capture.blocks(self._thumbnail)
         self._policy.memory.record_capture(blocks, frame.time)
         self.tracker.clear()
         self._selector.note_reading(frame.time)
@@ -132,7 +134,7 @@ class TextObserver:
             yield self._signs(blocks)
 
     def conclude(self, now: float, last: bool) -> News:
-        self._judge(math.inf)
+        self._judge(STOOD if last else STOOD_CHANGE)
         if self._frame and self._aim.ready(True, now):
             yield from self._capture_page(self._frame._replace(still=None))
         yield from self._decide(now, hurry=last)
@@ -202,6 +204,7 @@ class TextObserver:
         wanted = partial(self._wanted, surface)
         reading = read_frame(self._varied(), pixels, self._expected(), wanted)
         sheet = self._sheet(surface, reading.found)
+        self._policy.frame_size = None if self.region else surface.size
         tracked, changes = self._aim.wants_lines(sheet), self._changes()
         self._aim.observe(sheet, sheet is not None and self._selector.changed, now)
         if tracked:
@@ -261,7 +264,7 @@ class TextObserver:
         opening = [] if memory.knows(opening) else opening
         if opening:
             yield self._page(opening, (), opening=True)
-        blocks = capture.blocks()
+        blocks = capture.blocks(self._thumbnail)
         known = not opening and memory.knows(blocks)
         amended = memory.amendments(blocks) if known else []
         if opening or capture.is_page:

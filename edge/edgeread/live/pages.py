@@ -1,7 +1,7 @@
 """Dense print: whether it is all in view, and reading it from one picture, its start first."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +13,9 @@ from edgeread.layout.blocks import arrange
 from edgeread.live.frame_reading import FrameReading
 from edgeread.live.tracking.motion import Thumbnail
 from edgeread.live.tracking.places import Place, Size, facing
-from edgeread.live.tracking.sightings import Picture, marked, sighted
+from edgeread.live.tracking.sightings import LINE_ROOM, Picture, hidden_side, marked, sighted
 from edgeread.pipeline import Pipeline
-from edgeread.results import Block, Edge, Part, Word, direction
+from edgeread.results import Block, Edge, Gap, Line, Part, Word, direction
 from edgeread.scene import Scene
 
 EDGES: tuple[Edge, ...] = ("left", "top", "right", "bottom")
@@ -34,7 +34,7 @@ CURVED = 0.3  # the share of lines that run round a curve, from which print is a
 class Sheet(NamedTuple):
     """Dense print, as it lies in a frame."""
 
-    cut: frozenset[Edge]  # where print touches the frame's edge
+    cut: frozenset[Edge]  # where print touches the frame's edge, or leaves no room for a line
     crowded: frozenset[Edge]  # where the paper runs out of the frame too soon to show the end
     height: float  # of the print, in pixels
 
@@ -90,7 +90,9 @@ def survey(lines: Bands, size: Size, thumbnail: Thumbnail) -> Sheet | None:
         if rooms[edge] < (HIDDEN_WORD if edge in ends else HIDDEN_LINE)
         and _runs_out(thumbnail.pixels, bounds, edge)
     ]
-    return Sheet(frozenset(e for e in EDGES if rooms[e] < TOUCHING), frozenset(crowded), height)
+    cut = [edge for edge in EDGES if rooms[edge] < TOUCHING]
+    cut += [edge for edge in crowded if edge not in ends and rooms[edge] < LINE_ROOM]
+    return Sheet(frozenset(cut), frozenset(crowded), height)
 
 
 @dataclass
@@ -123,7 +125,7 @@ class Capture:
         self._pipeline, self._scene = pipeline, Scene(pixels, pipeline.pool)
         self._surface, self._framed = surface, framed
         self.is_page = False  # known once it has been read
-        self.reading = FrameReading(Bands.empty(), Bands.empty(), [], set(), False)
+        self.reading = FrameReading(Bands.empty(), Bands.empty(), [], set())
 
     def _lines(self, opening: _Opening | None) -> list[list[Part]]:
         scene = self._scene
@@ -131,7 +133,8 @@ class Capture:
         (width, height), zoom = self._surface.size, self._surface.size[0] / scene.width
         parts = findings.parts((scene.width, scene.height), (width, height))
         lines = findings.lines.scaled(zoom, zoom, zoom)
-        self.reading = FrameReading(lines, lines, parts, set(), findings.unknown_script)
+        scripts = findings.unknown_script, findings.missing_scripts
+        self.reading = FrameReading(lines, lines, parts, set(), *scripts)
         return [line for line in parts if line]
 
     def _curved(self) -> int:
@@ -151,14 +154,50 @@ class Capture:
         ended = opening.whole_block and (len(lines) == 1 or blocks[0].text[-1] in ".!?:")
         return sentences if ended or blocks[0].table else sentences[:-1]
 
-    def blocks(self) -> tuple[Block, ...]:
+    def blocks(self, thumbnail: Thumbnail) -> tuple[Block, ...]:
+        """All of it. `thumbnail` is of the watched frame."""
         lines = self._lines(None)
         words = sum(isinstance(part, Word) for line in lines for part in line)
-        round_a_curve = self._curved() >= CURVED * len(lines)
-        self.is_page = words >= LEAST_WORDS and len(lines) >= DENSE_LINES and not round_a_curve
-        if self._framed and not self.is_page:
-            lines = [marked(line, self._surface) for line in self.reading.whole_lines()]
-        return arrange(lines)
+        sheet = survey(self.reading.found, self._surface.size, thumbnail)
+        flat = self._curved() < CURVED * len(lines)
+        self.is_page = sheet is not None and words >= LEAST_WORDS and flat
+        if not self._framed:
+            return arrange(lines)
+        if sheet and self.is_page:
+            return _with_open_ends(arrange(lines), sheet.cut, sheet.crowded)
+        blocks = arrange([marked(line, self._surface) for line in self.reading.whole_lines()])
+        beside = [
+            cut.edge
+            for cut in self.reading.unread_cuts(self._surface)
+            if cut.edge and any(_adjoins(cut, block) for block in blocks)
+        ]
+        beside += filter(None, (hidden_side(block, self._surface.size) for block in blocks))
+        return _with_open_ends(blocks, frozenset(beside), frozenset())
+
+
+def _adjoins(gap: Gap, block: Block) -> bool:
+    place = Place.of(gap.box)
+    return any(place.across(Place.of(line.box)) < STACKED for line in block.lines)
+
+
+def _with_open_ends(
+    blocks: tuple[Block, ...], cut: frozenset[Edge], crowded: frozenset[Edge]
+) -> tuple[Block, ...]:
+    """With a gap first or last, where the frame hides lines or the sentence shows that it may."""
+    if not blocks:
+        return blocks
+    first, last = blocks[0].lines[0], blocks[-1].lines[-1]
+    down = Place.of(first.box).direction * 1j
+    head, foot = facing(-down), facing(down)
+    result = list(blocks)
+    if head in cut or (head in crowded and first.text[0].islower()):
+        gap = Gap(Place.of(first.box).beyond(0, 0, 0).box, head)
+        result[0] = replace(result[0], lines=(Line.of((gap, *first.parts)), *result[0].lines[1:]))
+    if foot in cut or (foot in crowded and last.text[-1] not in ".!?"):
+        *lines, last = result[-1].lines
+        gap = Gap(Place.of(last.box).beyond(1, 0, 0).box, foot)
+        result[-1] = replace(result[-1], lines=(*lines, Line.of((*last.parts, gap))))
+    return tuple(result)
 
 
 def after(opening: Sequence[Block], blocks: Sequence[Block]) -> Iterator[Block]:

@@ -60,10 +60,9 @@ class Watcher:
         self.frame: Frame | None = None  # the newest, the right way up
         self.speaker = Speaker(settings.speech, speak)
         self.faults = self.speaker.faults  # other threads add theirs, to be reported as events
-        translator = translate or settings.speech.translate_command
-        self._translator = (
-            Translator(translator, settings.speech.translate_seconds) if translator else None
-        )
+        speech, translator = settings.speech, translate or settings.speech.translate_command
+        limits = speech.translate_seconds, speech.own_languages
+        self._translator = Translator(translator, *limits) if translator else None
         self._commands: deque[str] = deque(maxlen=32)
         self._guide = Guide()
         self._thermometer = Thermometer(settings.watch.thermometer, settings.watch.hot_celsius)

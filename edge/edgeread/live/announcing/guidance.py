@@ -6,6 +6,7 @@ import numpy as np
 
 from edgeread.live.frame_reading import FrameReading
 from edgeread.live.tracking.motion import Thumbnail
+from edgeread.recognition.packs import advice
 from edgeread.results import Part, Word
 
 DARK, SMALL, SOFT = 22, 11, 0.11  # mean grey level, text height in pixels, sharpness
@@ -21,7 +22,7 @@ def _read_length(part: Part) -> float:
 def diagnose(reading: FrameReading, thumbnail: Thumbnail, something_read: bool) -> str:
     """Why lines that look like text were not read."""
     if reading.unknown_script:
-        return "unknown script"
+        return advice(reading.missing_scripts)
     lines, covered = reading.read, [sum(map(_read_length, line)) for line in reading.parts]
     failed = lines[(np.array(covered) < 0.5 * lines.length) & (lines.length > 2 * lines.height)]
     if not len(failed):

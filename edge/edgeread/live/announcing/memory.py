@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from edgeread.live.announcing.pacing import pattern
 from edgeread.live.tracking.alignment import key_of, resemblance
 from edgeread.live.tracking.consensus import SURE
 from edgeread.live.tracking.tracker import Snapshot
@@ -153,7 +154,7 @@ class Memory:
         """A sign that turns back to what it said before is news, even if it was out of view."""
         same_print = [old for old in earlier if old.changes.items() <= row.changes.items()]
         heard = set(row.keys).union(*(old.heard for old in same_print))
-        text = " ".join(row.keys)
+        text = pattern(row.keys)
         self._said = [
             old
             for old in self._said
@@ -161,7 +162,7 @@ class Memory:
             and (
                 old.in_view
                 or old.block == block
-                or resemblance(text, " ".join(old.row.keys)) < VARIANT
+                or resemblance(text, pattern(old.row.keys)) < VARIANT
             )
         ]
         self._said.append(Said(row, heard, row.changes, block, now))

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 from edgeread.live.tracking.tracker import Snapshot
 
@@ -9,9 +10,9 @@ BRIEF = 1.5  # seconds: text that lasts less is part of a count, and text that l
 PERIOD = 10.0  # seconds between the values of a count that are said
 
 
-def _pattern(line: Snapshot) -> str:
+def pattern(keys: Sequence[str]) -> str:
     """What the values of one count share."""
-    return re.sub(r"\d[\d:.,]*", "0", " ".join(line.keys))
+    return re.sub(r"\d[\d:.,]*", "0", " ".join(keys))
 
 
 class Pace:
@@ -31,8 +32,8 @@ class Pace:
 
     def due(self, line: Snapshot, now: float) -> bool:
         counting = self._brief and now - self._since < BRIEF
-        return not counting or now - self._said.get(_pattern(line), -math.inf) >= PERIOD
+        return not counting or now - self._said.get(pattern(line.keys), -math.inf) >= PERIOD
 
     def say(self, line: Snapshot, now: float) -> None:
-        self._said = {pattern: then for pattern, then in self._said.items() if now - then < PERIOD}
-        self._said[_pattern(line)] = now
+        self._said = {said: then for said, then in self._said.items() if now - then < PERIOD}
+        self._said[pattern(line.keys)] = now

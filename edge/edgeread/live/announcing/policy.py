@@ -5,12 +5,15 @@ This is pure logic, and the one owner of what has been said.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from edgeread.language.sentences import units
 from edgeread.layout.blocks import arrange
 from edgeread.live.announcing.memory import Memory, Row
 from edgeread.live.announcing.pacing import Pace
+from edgeread.live.tracking.places import Place, Size
+from edgeread.live.tracking.sightings import hidden_side
 from edgeread.live.tracking.tracker import Snapshot
 from edgeread.results import Block, Edge, Line
 
@@ -48,6 +51,7 @@ class Policy:
     def __init__(self, forget_seconds: float) -> None:
         self.memory = Memory(forget_seconds)
         self.hindrance: Hindrance | None = None
+        self.frame_size: Size | None = None  # None for a region, whose edges are meant
         self._lines: dict[int, _Status] = {}
         self._waiting_since: float | None = None
         self._laid_out: tuple[Sequence[Snapshot], list[tuple[Block, list[Row]]]] = (), []
@@ -78,7 +82,9 @@ class Policy:
                 own + _unread_beside(own, lines), now, hurry
             ):
                 continue
-            if not (hurry or late) and (waiting or not all(line.settled for line in own)):
+            if self.frame_size and (edge := hidden_side(block, self.frame_size)):
+                self.hindrance = self.hindrance or Hindrance(edge, curved=False, joined=False)
+            elif not (hurry or late) and (waiting or not all(line.settled for line in own)):
                 waiting = True
             else:
                 ready.append((block, rows))
@@ -160,16 +166,24 @@ def _unread_beside(block: list[Snapshot], lines: Sequence[Snapshot]) -> list[Sna
 
 def _laid_out(lines: Sequence[Snapshot]) -> Iterator[tuple[Block, list[Row]]]:
     owners = {id(part): line for line in lines for part in line.parts}
-
-    def sources(row: Line) -> tuple[Snapshot, ...]:
-        found = [owners[id(part)] for part in row.parts if id(part) in owners]
-        if not found:  # the layout has made new words, by taking leader dots off them
-            centre = complex(*row.box[0]) / 2 + complex(*row.box[2]) / 2
-            found = [min(lines, key=lambda line: abs(line.place.centre - centre))]
-        return tuple({line.id: line for line in found}.values())
-
     for block in arrange([line.parts for line in lines]):
-        yield block, [Row(row, sources(row)) for row in block.lines]
+        yield block, [Row(row, _sources(row, owners, lines)) for row in block.lines]
+
+
+def _sources(
+    row: Line, owners: dict[int, Snapshot], lines: Sequence[Snapshot]
+) -> tuple[Snapshot, ...]:
+    """The tracked lines of a row. The layout makes some words anew, which their place tells."""
+    found = [
+        owners.get(id(part)) or min(lines, key=partial(_distance, Place.of(part.box)))
+        for part in row.parts
+    ]
+    return tuple({line.id: line for line in found}.values())
+
+
+def _distance(word: Place, line: Snapshot) -> float:
+    offset = line.place.offset(word.centre)
+    return abs(offset.imag) + max(abs(offset.real) - line.place.length / 2, 0)
 
 
 def _runs_on(before: Line, after: Line) -> bool:

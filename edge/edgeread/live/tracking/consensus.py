@@ -105,15 +105,17 @@ class End:
 
     cut: Gap | None = None
     curved: bool = False
+    sliding: bool = False
     free: int = 0  # readings in a row that showed it
 
-    def observe(self, cut: Gap | None, curved: bool, grew: bool) -> None:
+    def observe(self, cut: Gap | None, sighting: Sighting, grew: bool) -> None:
         if cut is None:
             self.free += 1
             # Narrowing is a weaker sign than the frame's edge, so one reading may overlook it.
             self.cut = self.cut if self.curved and self.free < 2 else None
         elif grew or self.free < 2:
-            self.cut, self.curved, self.free = cut, curved, 0
+            self.cut, self.curved, self.free = cut, sighting.curved, 0
+            self.sliding = cut is sighting.sliding
 
 
 def _rivals(a: Place, b: Place) -> bool:
@@ -206,13 +208,13 @@ class Consensus:
     def conclude(self, changes: bool) -> None:
         """No other picture is coming, so judge by the readings so far, or all but a dissent."""
         if self.dissent and changes:
-            if self.dissent.confidence >= FIRM:
+            if self.dissent.confidence >= FIRM and not self.joined:
                 self._change(self.dissent)
             self.dissent = None
         for candidate in self._candidates:
             candidate.final = True
         for end in self.ends:
-            end.cut = None if end.free else end.cut
+            end.cut = None if end.free or end.sliding else end.cut
 
     def _follow(self, alignment: Alignment) -> None:
         for candidate in self._candidates:
@@ -316,7 +318,7 @@ class Consensus:
             short[n] = outward > line.length / 2
             grew = not words or outward + words[-n].place.length / 2 < line.length / 2 - line.height
             if not short[n]:
-                end.observe(cut, sighting.curved, grew)
+                end.observe(cut, sighting, grew)
         cut_short = any(short[n] and sighting.cuts[n] for n in (0, 1))
         self.joined = cut_short or (self.joined and any(short))
 

@@ -11,10 +11,12 @@ import numpy as np
 from edgeread.core.arrays import Bytes, Floats
 from edgeread.live.tracking.alignment import Placed, key_of
 from edgeread.live.tracking.places import Place, Size, facing, rooms
-from edgeread.results import Edge, Gap, Part, Word
+from edgeread.results import Block, Edge, Gap, Part, Word
 
 # Room to the frame's edge, in heights, that shows a line to be whole.
 END_ROOM, SIDE_ROOM = 0.35, 0.05
+LINE_ROOM = 1.3  # that a further line of a paragraph needs to show
+PROSE_LINES, PROSE_WORDS = 3, 4  # the least lines of a paragraph, and words to a line
 SLIDING_ROOM = 2.0  # where it slides in, so that a space and half a letter can't pass for its end
 # Print that turns away round a bottle narrows to these shares of its width.
 NARROWED = 0.78  # it runs on, unless there is a margin after it
@@ -63,6 +65,7 @@ class Sighting:
     parts: tuple[Part, ...]  # the words that were seen whole, and the gaps among them
     cuts: tuple[Gap | None, Gap | None] = (None, None)  # where its start and end are out of sight
     curved: bool = False  # it goes out of sight round a curve, and not at the frame's edge
+    sliding: Gap | None = None  # the one of `cuts` that holds only while the line moves
 
     @cached_property
     def words(self) -> list[Word]:
@@ -85,13 +88,9 @@ class Sighting:
         """With a cut at the end that trails, if that is still near the edge that it came from."""
         end = int((slide / self.place.direction).real < 0)
         cut = _frame_cut(self.place, end, SLIDING_ROOM, size)
-        return replace(self, cuts=_with(self.cuts, end, self.cuts[end] or cut))
-
-
-def _with(
-    cuts: tuple[Gap | None, Gap | None], end: int, cut: Gap | None
-) -> tuple[Gap | None, Gap | None]:
-    return (cuts[0], cut) if end else (cut, cuts[1])
+        if self.cuts[end] or not cut:
+            return self
+        return replace(self, cuts=(self.cuts[0], cut) if end else (cut, self.cuts[1]), sliding=cut)
 
 
 def _frame_cut(place: Place, end: int, least_room: float, size: Size) -> Gap | None:
@@ -193,6 +192,22 @@ def sighted(parts: Sequence[Part], surface: Surface, on_curve: bool = False) -> 
         edge = next((cut.edge for cut in cuts if cut), None)
         return Sighting((), (Gap(Place.spanning(places).box, edge), None), any(curved))
     return Sighting(tuple(kept), (cuts[0], cuts[1]), any(curved))
+
+
+def hidden_side(block: Block, size: Size) -> Edge | None:
+    """The edge that may hide more of a paragraph: its sentence runs on, with no room for a line."""
+    first, last = block.lines[0], block.lines[-1]
+    if len(block.lines) < PROSE_LINES or len(block.words) < PROSE_WORDS * len(block.lines):
+        return None
+    for line, down, runs_on in (
+        (last, 1j, last.text[-1] not in ".!?"),
+        (first, -1j, first.text[0].islower()),
+    ):
+        place, height = Place.of(line.box), max(Place.of(part.box).height for part in line.parts)
+        edge = facing(place.direction * down)
+        if runs_on and 0 < rooms(place.centre, size)[edge] < (0.5 + LINE_ROOM) * height:
+            return edge
+    return None
 
 
 def marked(parts: Sequence[Part], surface: Surface) -> list[Part]:
