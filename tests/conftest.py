@@ -3,6 +3,7 @@ import os
 import pytest
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["XDG_DATA_HOME"] = os.environ["XDG_DATA_DIRS"] = os.devnull  # no packs of the user's
 
 from edgeread import Reader
 from export import demo

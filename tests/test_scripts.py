@@ -2,15 +2,19 @@
 
 from typing import get_args
 
+import numpy as np
 import pytest
 
+from edgeread.core.bands import Bands
 from edgeread.language.bidirectional import in_logical_order
 from edgeread.language.languages import SCRIPT_OF_LANGUAGE, language_of
-from edgeread.language.prior import FURTHER_LANGUAGES, LANGUAGES
-from edgeread.language.scripts import script_of
+from edgeread.language.prior import FURTHER_LANGUAGES, LANGUAGES, prior_for
+from edgeread.language.scripts import letter_counts, script_of
 from edgeread.language.sentences import running_text
 from edgeread.language.translation import Translator
 from edgeread.layout.blocks import arrange
+from edgeread.recognition import lookalikes
+from edgeread.recognition.interface import Expectation, Token, Transcript
 from edgeread.results import Block, Line, Word
 from edgeread.settings import Language, ToldLanguage
 from edgeread.speech.voices import by_voice
@@ -80,6 +84,50 @@ def test_script_and_language(text, script, language):
 )
 def test_capitals_are_lowered_by_their_own_rules(capitals, sentence):
     assert running_text(paragraph(capitals)) == sentence
+
+
+def settled(scene, language="any"):
+    view = Bands.of((0, 0), (9, 0), 1)
+    lines = [[Token(word, 0.9, (0, 0, 1, 1)) for word in row.split()] for row in scene.split("/")]
+    expected = Expectation(prior_for(language), language=language)
+    result = lookalikes.settled([Transcript(view, line, by_shape=True) for line in lines], expected)
+    return "/".join(" ".join(token.text for token in line.tokens) for line in result)
+
+
+@pytest.mark.parametrize(
+    ("shapes", "meant"),
+    [
+        ("TEATP", "ТЕАТР"),
+        ("CAXAP/Sugar", "САХАР/Sugar"),
+        ("TAMEIO", "ΤΑΜΕΙΟ"),
+        ("HE/ШУМЕТЬ", "НЕ/ШУМЕТЬ"),
+        ("Дорога B CAД", "Дорога В САД"),
+        ("METPO ΑΘΗΝΑΣ", "ΜΕΤΡΟ ΑΘΗΝΑΣ"),
+        ("ВЫХОД/EXIT", "ВЫХОД/EXIT"),
+        ("Магазин IKEA", "Магазин IKEA"),
+        ("Музей XIX века", "Музей XIX века"),
+        ("TAXI/OPEN/A TEAM/KAHOK", "TAXI/OPEN/A TEAM/KAHOK"),
+        ("leşire în față", "Ieșire în față"),
+        ("lşık ve limon", "Işık ve limon"),
+        ("lună lungă", "lună lungă"),
+        ("Çıkıș", "Çıkış"),
+    ],
+)
+def test_look_alike_words_are_settled_by_tables_and_neighbours(shapes, meant):
+    assert settled(shapes) == meant
+
+
+def test_a_named_language_settles_what_nothing_else_does():
+    assert [settled("METPO", language) for language in ("ru", "el")] == ["МЕТРО", "ΜΕΤΡΟ"]
+
+
+def test_no_word_mixes_scripts_whatever_the_network_says():
+    alphabet, rng = " ABOPRДЖΣΩ1", np.random.default_rng(0)
+    decoder = lookalikes.SharedDecoder(alphabet, ["AАΑ", "BВΒ", "OОΟ", "PРΡ"])
+    columns = rng.dirichlet([0.08] * (1 + len(alphabet)), (60, 30)).astype(np.float32)
+    words = [w for line in columns for w in decoder.words(line, Expectation(prior_for("ru"))).texts]
+    assert {len(letter_counts(word)) for word in words} <= {0, 1}
+    assert {"latin", "cyrillic", "greek"} <= set(map(script_of, words))
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from edgeread.language.lexicon import Lexicon
 from edgeread.layout.blocks import arrange
 from edgeread.layout.gaps import as_parts
 from edgeread.layout.writing import with_languages
-from edgeread.recognition import orientation, selection
+from edgeread.recognition import lookalikes, orientation, routing, selection
 from edgeread.recognition.interface import Expectation, Recognizer, Transcript
 from edgeread.results import GAP, Part, Reading, direction
 from edgeread.scene import Plane, Scene, View
@@ -184,10 +184,12 @@ class Pipeline:
         log.candidates.append(candidates)
         log.lines.append(lines)
         log.transcripts += transcripts
-        words = selection.unrivalled(selection.placed(list(map(self._kept, log.transcripts))))
-        foreign = selection.unknown_script(log.transcripts)
+        settled = lookalikes.settled(log.transcripts, self.expected)
+        words = selection.unrivalled(selection.placed(list(map(self._kept, settled))))
+        missing = routing.missing_scripts(settled)
+        foreign = selection.unknown_script(settled) or bool(missing)
         views = findings.views + views
-        return Findings(words, Bands.joined(log.lines), skipped, views, foreign)
+        return Findings(words, Bands.joined(log.lines), skipped, views, foreign, missing)
 
     def read(self, scene: Scene, width: int, height: int, trace: Trace | None = None) -> Reading:
         """Read a scene that shows an input of the given size."""

@@ -46,7 +46,8 @@ class Reader:
         if path:
             stages = replace(stages, recognizer=presets.recognizer_from(path))
         self._strict = strict
-        self.pipeline = Pipeline(stages, Expectation(prior_for(language)), pool=ThreadPool(threads))
+        expected = Expectation(prior_for(language), language=language)
+        self.pipeline = Pipeline(stages, expected, pool=ThreadPool(threads))
         self.pipeline = self._expecting(lexicon, None)
         self._rebuild = partial(
             type(self),

@@ -15,9 +15,11 @@ Command = Literal[
     "total", "date", "expiry", "mode", "continuous", "on-demand",
 ]  # fmt: skip
 EngineName = Literal["espeak-ng", "speech-dispatcher", "piper", "none"]
-Language = Literal["any", "en", "es", "fr", "de", "ru", "uk", "bg", "sr", "el", "tr", "vi", "none"]
+Language = Literal[
+    "any", "en", "es", "fr", "de", "ru", "uk", "bg", "sr", "el", "tr", "vi", "ro", "none"
+]
 ToldLanguage = Literal[
-    "en", "es", "fr", "de", "ru", "uk", "bg", "sr", "el", "tr", "vi",
+    "en", "es", "fr", "de", "ru", "uk", "bg", "sr", "el", "tr", "vi", "ro",
     "zh", "ja", "ko", "ar", "hi", "th",
 ]  # fmt: skip
 PackName = Literal["chinese", "korean", "arabic", "devanagari", "thai"]

@@ -9,7 +9,7 @@ from edgeread.language.scripts import letter_counts, script_of
 
 # The languages that can be told, by their ISO 639-1 codes.
 SCRIPT_OF_LANGUAGE = {
-    **dict.fromkeys(("en", "es", "fr", "de", "tr", "vi"), scripts.LATIN),
+    **dict.fromkeys(("en", "es", "fr", "de", "tr", "vi", "ro"), scripts.LATIN),
     **dict.fromkeys(("ru", "uk", "bg", "sr"), scripts.CYRILLIC),
     **{"el": scripts.GREEK, "zh": scripts.HAN, "ja": scripts.KANA, "ko": scripts.HANGUL},
     **{"ar": scripts.ARABIC, "hi": scripts.DEVANAGARI, "th": scripts.THAI},

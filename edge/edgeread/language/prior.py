@@ -13,7 +13,7 @@ from edgeread.core.paths import MODELS
 from edgeread.errors import ModelError, SettingsError
 
 LANGUAGES = ("en", "es", "fr", "de")
-FURTHER_LANGUAGES = ("ru", "uk", "bg", "sr", "el", "vi", "tr")  # their tables load only when needed
+FURTHER_LANGUAGES = ("ru", "uk", "bg", "sr", "el", "vi", "tr", "ro")  # loaded only when needed
 # These four are the native beam search's own.
 SYMBOLS, DIGIT, SPACE, HASH_PRIME = 32, 254, 255, 16777619
 TRIGRAM_WEIGHT = 0.25  # both weights are small, so the prior only settles doubtful letters

@@ -25,6 +25,8 @@ class Transcript(NamedTuple):
     other_script: float = 0.0
     mirrored: float = 0.0
     vetted: bool = False  # the recognizer has itself dropped what isn't text, so all is kept
+    scripts: tuple[tuple[str, float], ...] = ()  # the parts of `other_script` that have a name
+    by_shape: bool = False  # its look-alike letters may yet be given to another script
 
     @property
     def length(self) -> float:
@@ -48,6 +50,7 @@ class Expectation(NamedTuple):
     prior: Prior
     characters: str | None = None  # the only ones that may occur
     once: bool = False  # a first reading is enough, however doubtful
+    language: str = "none"  # which the prior is for, so that other scripts' words can be added
 
 
 class Recognizer(Protocol):

@@ -13,16 +13,19 @@ from edgeread.core.bands import Bands
 from edgeread.core.models import Model
 from edgeread.core.paths import MODELS
 from edgeread.errors import ModelError
+from edgeread.language.scripts import ARABIC, DEVANAGARI, HAN, HANGUL, THAI
 from edgeread.recognition import marks, recutting
 from edgeread.recognition.confidence import CONTEXT, METADATA_KEY, Confidence, LineEvidence
 from edgeread.recognition.ctc import Decoder
 from edgeread.recognition.interface import Expectation, Token, Transcript, is_number
+from edgeread.recognition.lookalikes import SharedDecoder
 from edgeread.recognition.recutting import SLACK, Cut, Framing
 from edgeread.results import GAP
 from edgeread.scene import Scene
 
 ROWS, STRIDE = 32, 4
 INPUTS = (f"strips-{ROWS}",)
+NAMED_SCRIPTS = (HANGUL, HAN, ARABIC, DEVANAGARI, THAI)  # the kinds that follow "mirrored"
 END_MARGIN, MARGIN = 0.45, 0.13  # in text heights; the ends recover letters that were missed
 STRETCH = 0.8  # narrower strips are cheaper, but crowd the characters
 MIN_HEIGHT = 4.5  # pixels
@@ -61,7 +64,9 @@ class LineRecognizer:
 
     def __post_init__(self) -> None:
         alphabet = self.model.require("recognizer", INPUTS).metadata["edgeread.alphabet"]
-        object.__setattr__(self, "decoder", Decoder(alphabet))
+        shared = self.model.metadata.get("edgeread.lookalikes", "").split()
+        decoder = SharedDecoder(alphabet, shared) if shared else Decoder(alphabet)
+        object.__setattr__(self, "decoder", decoder)
         object.__setattr__(self, "confidence", confidence_for(self.model))
 
     def cut(
@@ -79,7 +84,9 @@ class LineRecognizer:
         texts, columns, starts, evidence = self.decoder.words(probabilities, expected)
         if context is not None:
             evidence[:, CONTEXT] = context
-        upright, upside_down, other_script, *mirrored = kinds.tolist()
+        upright, upside_down, other_script, *more = kinds.tolist()
+        mirrored, named = sum(more[:1]), tuple(zip(NAMED_SCRIPTS, more[1:], strict=False))
+        other_script += sum(more[1:])
         line = LineEvidence.of(float(view.score[0]), float(view.start_height[0]), 1 - upright)
         extents = _native.word_extents(edges, columns, starts, aspect=STRIDE / ROWS, slack=SLACK)
         tokens = [
@@ -88,7 +95,7 @@ class LineRecognizer:
                 texts, extents.tolist(), self.confidence(evidence, line), strict=True
             )
         ]
-        transcript = Transcript(view, tokens, upside_down, other_script, sum(mirrored[:1]))
+        transcript = Transcript(view, tokens, upside_down, other_script, mirrored, scripts=named)
         return Cut(transcript, columns, starts, edges, evidence, line)
 
     def _doubts(self, token: Token, large: bool) -> bool:
