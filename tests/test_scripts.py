@@ -1,11 +1,13 @@
 """Scripts and languages: telling them apart, their order and case, voices and translation."""
 
+import subprocess
 from typing import get_args
 
 import numpy as np
 import pytest
 
 from edgeread.core.bands import Bands
+from edgeread.core.processes import Job
 from edgeread.language.bidirectional import in_logical_order
 from edgeread.language.languages import SCRIPT_OF_LANGUAGE, language_of
 from edgeread.language.prior import FURTHER_LANGUAGES, LANGUAGES, prior_for
@@ -16,8 +18,10 @@ from edgeread.layout.blocks import arrange
 from edgeread.recognition import lookalikes
 from edgeread.recognition.interface import Expectation, Token, Transcript
 from edgeread.results import Block, Line, Word
-from edgeread.settings import Language, ToldLanguage
+from edgeread.settings import Language, SpeechSettings, ToldLanguage
+from edgeread.speech.engines import Dispatcher, Espeak
 from edgeread.speech.voices import by_voice
+from scenes import needs
 
 HEIGHT = 20
 
@@ -211,3 +215,33 @@ def test_the_translator_is_told_the_language_and_spared_the_users_own():
     assert translate("Hotel") == "latin"
     assert translate("Please wait here") == "Please wait here"
     assert translate("Please wait here Подождите") == "latin en"
+
+
+@needs("espeak-ng")
+def test_espeak_is_given_a_voice_that_it_has(monkeypatch):
+    engine, sounds = Espeak(SpeechSettings(voice="de")), []
+    monkeypatch.setattr(engine.output, "play", lambda sound, job: sounds.append(sound))
+    texts = {
+        "ru": "Выход",
+        "de": "Ausgang",
+        "el": "Έξοδος",
+        "cmn": "出口",
+        "ko": "출구",
+        "hi": "निकास",
+    }
+    engine.say(" ".join(texts.values()), Job())
+    command = ["espeak-ng", "-b", "1", "--stdin", "--stdout", "-v"]
+    assert sounds == [
+        subprocess.check_output([*command, voice], input=f"{text}\n".encode())
+        for voice, text in texts.items()
+    ]
+
+
+def test_speech_dispatcher_is_told_each_language(monkeypatch):
+    engine, job, said = Dispatcher(SpeechSettings(voice="Max", wake_seconds=0)), Job(), []
+    monkeypatch.setattr(engine.output, "wake", lambda job: None)
+    monkeypatch.setattr(
+        job, "run", lambda _, command, text: said.append((*command[-2:], text.decode()))
+    )
+    engine.say("Їдальня Canteen", job)
+    assert said == [("-l", "uk", " Їдальня\n"), ("-y", "Max", " Canteen\n")]
