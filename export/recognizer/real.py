@@ -161,6 +161,8 @@ def jittered(rng: random.Random, example: Example) -> Strip:
     if rng.random() < 0.5:
         toned = 255 - toned
     harshness = rng.random() * min(example.size[0] / 60, 0.7)  # small print is harsh already
+    if example.kind is not Kind.UPRIGHT:
+        harshness /= 2  # or any blur would pass for another script
     seen = photograph(rng, toned, 2 * float(toned.std()), harshness)
     return Strip(seen, example.text, None, example.kind, example.cased)
 

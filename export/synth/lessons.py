@@ -13,6 +13,7 @@ from export.synth.wording import AMOUNTS, MARKS, RARE_MARKS, STAMPS, TILL_ROWS, 
 
 Lesson = Callable[[random.Random], Strip | None]  # None where a draw came out ambiguous
 LONGEST = 44  # characters
+CLEARLY_FOREIGN = 0.45  # a camera's harshness; with more, any blur would pass for another script
 # A line of only these looks like print either way, so its kind can't be told.
 SAME_UPSIDE_DOWN = "HINOSXZMWosxzlnudpbq"
 SAME_MIRRORED = "AHIMOTUVWXYilovwxbdpqmnu"
@@ -124,14 +125,14 @@ class Lessons:
         text = self._wording.notice(rng, count, language)
         if rng.random() < 0.15:
             text = self._wording.prose(rng, count + 1, language)
-        strip = self._anywhere(rng, text, 0.8 if language == "vi" else 1.05)
-        if strip is None or self._alphabet.issuperset(folded(text)):
-            return strip
-        return Strip(strip.pixels, "", None, Kind.OTHER_SCRIPT)
+        if self._alphabet.issuperset(folded(text)):
+            return self._anywhere(rng, text, 0.8 if language == "vi" else 1.05)
+        strip = self._anywhere(rng, text, CLEARLY_FOREIGN)
+        return strip and Strip(strip.pixels, "", None, Kind.OTHER_SCRIPT)
 
     def other_scripts(self, rng: random.Random) -> Strip:
         line, kind = self._scripts.line(rng)
-        return Strip(self._maker.render(rng, line, 0.8).pixels, "", None, kind)
+        return Strip(self._maker.render(rng, line, CLEARLY_FOREIGN).pixels, "", None, kind)
 
     def _turnable(self, rng: random.Random) -> Strip | None:
         return self.signs(rng) if rng.random() < 0.5 else self._anywhere(rng, self._short_text(rng))

@@ -4,6 +4,7 @@ import random
 import re
 import string
 import unicodedata
+from collections import defaultdict
 from functools import cache
 from itertools import accumulate
 
@@ -16,6 +17,8 @@ from export.synth.phrases import MONTHS, NUMBER_SHAPES, UNITS, Phrases
 
 VOCABULARY = 40_000  # words of each language
 FLATTENING = 0.7  # a power of each word's frequency, so that rarer words are seen too
+BY_LETTER_SHARE = 0.2  # of foreign words are chosen for a letter, so that rare ones are learned
+STRAY = 8  # words; a letter that no more have belongs to another language
 PROSE_LANGUAGES = ("en",) * 12 + ("fr", "fr", "de", "es", "it", "pt", "nl", "pl", "ro", "ms")
 SERBIAN_LATIN = "lj nj dž a b v g d đ e ž z i j k l m n o p r s t ć u f h c č š".split()
 SERBIAN = dict(zip(SERBIAN_LATIN, "љњџабвгдђежзијклмнопрстћуфхцчш", strict=True))
@@ -106,6 +109,18 @@ def _vocabulary(language: str) -> tuple[list[str], list[float]]:
     return words, list(accumulate(table[word] ** FLATTENING for word in words))
 
 
+@cache
+def _by_letter(language: str) -> list[list[str]]:
+    """For each of a language's own letters beyond ASCII, the words that have it."""
+    groups: defaultdict[str, list[str]] = defaultdict(list)
+    for word in _vocabulary(language)[0]:
+        for letter in dict.fromkeys(word):
+            groups[letter].append(word)
+    return [
+        words for letter, words in groups.items() if not letter.isascii() and len(words) > STRAY
+    ]
+
+
 def capitals(text: str, language: str) -> str:
     """Turkish keeps the dot of its i, and Greek capitals drop their accents."""
     if language == "tr":
@@ -124,6 +139,8 @@ class Wording:
         self.phrases = phrases
 
     def word(self, rng: random.Random, language: str = "en") -> str:
+        if language != "en" and rng.random() < BY_LETTER_SHARE and _by_letter(language):
+            return rng.choice(rng.choice(_by_letter(language)))
         words, weights = _vocabulary(language)
         return rng.choices(words, cum_weights=weights)[0]
 
