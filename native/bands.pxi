@@ -9,7 +9,9 @@ cdef struct Band:
     float height0       # its height at each end
     float height1
     float bend          # how far its middle bows towards the foot of the text, in pixels
+    float wave          # how far it swings that way in its second half, and back in its first
     float score
+    float stacked       # the probability that its letters stand upright, one under another
     int32_t channel     # the projection of colour in which it was found
 
 cdef struct Spot:       # x and y; or shares of a band's length and height
@@ -17,15 +19,29 @@ cdef struct Spot:       # x and y; or shares of a band's length and height
     float y
 
 cdef struct Moments:    # sums over a group of pieces; u runs along the group and v down it
-    double count, x, y, dx, dy, height, score
+    double count, x, y, dx, dy, height, score, stacked
     double uu, uv, us, ss, bb, bv, first, last, slope
     int32_t channel
+
+# A bend of more than this share of the length is a circular arc, round which the letters turn.
+# A lesser one is a parabola, along which they stay parallel, as on a curling page.
+cdef float ARC = 0.07
+cdef float WIDEST_ARC = 2.8  # radians on each side of the middle, so that the ends never meet
+cdef float WAVE_GAIN = 2.598  # brings the peak of s (1 - s^2) to 1
+
+cdef struct Arc:
+    float half_angle    # both have the sign of the bend
+    float radius
 
 
 cdef const Band *as_bands(const float[:, ::1] rows) except? NULL:
     if rows.shape[1] * sizeof(float) != sizeof(Band):
-        raise ValueError("a band has nine numbers")
+        raise ValueError("a band has eleven numbers")
     return <const Band *>&rows[0, 0]
+
+
+cdef new_bands(Py_ssize_t count):
+    return np.empty((count, sizeof(Band) // sizeof(float)), np.float32)
 
 
 cdef inline float length_of(const Band *band) noexcept nogil:
@@ -36,10 +52,32 @@ cdef inline float height_of(const Band *band, float along) noexcept nogil:
     return band.height0 + along * (band.height1 - band.height0)
 
 
+cdef inline bint is_arc(const Band *band) noexcept nogil:
+    return fabs(band.bend) > ARC * length_of(band)
+
+
+cdef inline Arc arc_of(const Band *band) noexcept nogil:
+    cdef float half_angle = 2 * atan(2 * band.bend / length_of(band))
+    return Arc(half_angle, length_of(band) / (2 * sin(half_angle)))
+
+
+cdef inline float swing_of(const Band *band, float along) noexcept nogil:
+    cdef float s = 2 * clamped(along, 2) - 1
+    return WAVE_GAIN * band.wave * s * (1 - s * s)
+
+
 cdef inline Spot point_of(const Band *band, float along, float down) noexcept nogil:
-    cdef float dx = band.x1 - band.x0, dy = band.y1 - band.y0
-    cdef float drop = (down - 0.5) * height_of(band, along) + 4 * along * (1 - along) * band.bend
-    drop /= length_of(band)
+    cdef float dx = band.x1 - band.x0, dy = band.y1 - band.y0, length = length_of(band), angle
+    cdef float drop = (down - 0.5) * height_of(band, along) + swing_of(band, along)
+    cdef Arc arc
+    if is_arc(band):
+        arc = arc_of(band)
+        angle = (2 * along - 1) * arc.half_angle
+        along = 0.5 + (arc.radius + drop) * sin(angle) / length
+        drop = band.bend - arc.radius + (arc.radius + drop) * cos(angle)
+    else:
+        drop += 4 * along * (1 - along) * band.bend
+    drop /= length
     return Spot(band.x0 + along * dx - drop * dy, band.y0 + along * dy + drop * dx)
 
 
@@ -47,8 +85,17 @@ cdef inline Spot place_in(const Band *band, float x, float y) noexcept nogil:
     cdef float dx = band.x1 - band.x0, dy = band.y1 - band.y0, length = length_of(band)
     cdef float along = ((x - band.x0) * dx + (y - band.y0) * dy) / (length * length)
     cdef float within = clamped(along, 2), drop = ((y - band.y0) * dx - (x - band.x0) * dy) / length
-    drop -= 4 * within * (1 - within) * band.bend
-    return Spot(along, drop / height_of(band, within) + 0.5)
+    cdef float side = copysign(1, band.bend), across, outward
+    cdef Arc arc
+    if is_arc(band):
+        arc = arc_of(band)
+        across, outward = (along - 0.5) * length, drop - band.bend + arc.radius
+        along = 0.5 + atan2(side * across, side * outward) / (2 * arc.half_angle)
+        within = clamped(along, 2)
+        drop = side * sqrt(across * across + outward * outward) - arc.radius
+    else:
+        drop -= 4 * within * (1 - within) * band.bend
+    return Spot(along, (drop - swing_of(band, within)) / height_of(band, within) + 0.5)
 
 
 def band_points(const float[:, ::1] rows, const float[:, ::1] places, bint inverse):
@@ -81,10 +128,21 @@ def band_boxes(const float[:, ::1] rows, float reach):
     with nogil:
         for index in range(rows.shape[0]):
             b = bands[index]
-            margin = reach * height_of(&b, 0.5) + fabs(b.bend)
+            margin = reach * height_of(&b, 0.5) + fabs(b.bend) + fabs(b.wave)
             out[index, 0], out[index, 1] = min(b.x0, b.x1) - margin, min(b.y0, b.y1) - margin
             out[index, 2], out[index, 3] = max(b.x0, b.x1) + margin, max(b.y0, b.y1) + margin
     return result
+
+
+cdef void lengthen_arc(Band *band, float share) noexcept nogil:
+    """Carry on round the circle, by a share of the chord at each end."""
+    cdef Arc arc = arc_of(band)
+    cdef float half_angle = fabs(arc.half_angle), reach = share * sin(half_angle) * 2
+    reach = min(reach, max(WIDEST_ARC - half_angle, 0.0))
+    cdef Spot start = point_of(band, -reach / (2 * half_angle), 0.5)
+    cdef Spot end = point_of(band, 1 + reach / (2 * half_angle), 0.5)
+    band.x0, band.y0, band.x1, band.y1 = start.x, start.y, end.x, end.y
+    band.bend = arc.radius * (1 - cos(half_angle + reach))
 
 
 def pad_bands(const float[:, ::1] rows, float along, float across):
@@ -97,6 +155,9 @@ def pad_bands(const float[:, ::1] rows, float along, float across):
     with nogil:
         for _index in range(rows.shape[0]):
             share = along * height_of(band, 0.5) / length_of(band)
+            if is_arc(band):
+                lengthen_arc(band, share)
+                share = 0
             dx, dy = share * (band.x1 - band.x0), share * (band.y1 - band.y0)
             band.x0, band.y0 = band.x0 - dx, band.y0 - dy
             band.x1, band.y1 = band.x1 + dx, band.y1 + dy
@@ -119,8 +180,12 @@ cdef void add_means(Moments *group, const Band *piece) noexcept nogil:
     group.y += ((piece.y0 + piece.y1) / 2 - group.y) / group.count
     group.height += (height_of(piece, 0.5) - group.height) / group.count
     group.score += (piece.score - group.score) / group.count
-    group.dx += (piece.x1 - piece.x0) / length_of(piece)
-    group.dy += (piece.y1 - piece.y0) / length_of(piece)
+    group.stacked += (piece.stacked - group.stacked) / group.count
+    cdef float dx = piece.x1 - piece.x0, dy = piece.y1 - piece.y0, length = length_of(piece)
+    if dx * group.dx + dy * group.dy < 0:  # a piece doesn't know which way it is read
+        length = -length
+    group.dx += dx / length
+    group.dy += dy / length
 
 
 cdef void add_spreads(Moments *group, const Band *piece) noexcept nogil:
@@ -145,7 +210,7 @@ cdef Band band_through(const Moments *group, double prior) noexcept nogil:
         group.x + a * group.dx - drop_a * group.dy, group.y + a * group.dy + drop_a * group.dx,
         group.x + b * group.dx - drop_b * group.dy, group.y + b * group.dy + drop_b * group.dx,
         max(height + taper * a, height / 2), max(height + taper * b, height / 2),
-        -curve * (b - a) ** 2 / 4, group.score, group.channel,
+        -curve * (b - a) ** 2 / 4, 0, group.score, group.stacked, group.channel,
     )
 
 
@@ -162,7 +227,7 @@ def fit_bands(const float[:, ::1] rows, const int64_t[::1] labels, double stiffn
         raise ValueError("each band needs a label")
     for index in range(labels.shape[0]):
         count = max(count, labels[index] + 1)
-    result = np.empty((count, 9), np.float32)
+    result = new_bands(count)
     cdef Band *out = <Band *>as_bands(result)
     cdef Buffer memory = Buffer()
     cdef Moments *moments = <Moments *>memset(
@@ -221,5 +286,46 @@ def along_same_line(
                 and max(fabs(start.y - 0.5), fabs(end.y - 0.5)) < off
                 and end.x > start.x
                 and apart * length_of(a) < gap * height_of(a, 0.5)
+            )
+    return result.view(bool)
+
+
+def in_line(
+    const float[:, ::1] rows, const int64_t[::1] first, const int64_t[::1] second, float ratio,
+    float cosine, float offset, float gap,
+):
+    """A mask of the pairs of short, straight bands that could be pieces of one line.
+
+    Neither is over `ratio` times as high as the other, and they are parallel within `cosine`,
+    whichever way each runs. In their mean height, one's centre is within `offset` of the other's
+    line, and their ends are at most `gap` apart.
+    """
+    cdef const Band *bands = as_bands(rows)
+    check_pairs(first, second, rows.shape[0])
+    result = np.zeros(first.shape[0], np.uint8)
+    cdef uint8_t[::1] linked = result
+    cdef const Band *a
+    cdef const Band *b
+    cdef float size_a, size_b, length_a, length_b, ax, ay, bx, by, x, y, parallel, unit
+    cdef Py_ssize_t index
+    with nogil:
+        for index in range(first.shape[0]):
+            a, b = bands + first[index], bands + second[index]
+            size_a, size_b = height_of(a, 0.5), height_of(b, 0.5)
+            if a == b or size_a > ratio * size_b or size_b > ratio * size_a:
+                continue
+            length_a, length_b = length_of(a), length_of(b)
+            ax, ay = (a.x1 - a.x0) / length_a, (a.y1 - a.y0) / length_a
+            bx, by = (b.x1 - b.x0) / length_b, (b.y1 - b.y0) / length_b
+            parallel = ax * bx + ay * by
+            if not fabs(parallel) >= cosine:
+                continue
+            ax, ay = ax + copysign(1, parallel) * bx, ay + copysign(1, parallel) * by
+            unit = sqrt(ax * ax + ay * ay)
+            x = (b.x0 + b.x1 - a.x0 - a.x1) / (2 * unit)
+            y = (b.y0 + b.y1 - a.y0 - a.y1) / (2 * unit)
+            linked[index] = (
+                fabs(y * ax - x * ay) <= offset * (size_a + size_b) / 2
+                and fabs(x * ax + y * ay) <= (length_a + length_b + gap * (size_a + size_b)) / 2
             )
     return result.view(bool)

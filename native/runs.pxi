@@ -22,7 +22,7 @@ def text_runs(
         if not previous <= firsts[view] <= columns.shape[0] - counts[view] or counts[view] < 0:
             raise ValueError("the views' columns overlap, or lie outside the outputs")
         previous = firsts[view] + counts[view]
-    found = np.empty((previous, 9), "f4"), np.empty(previous, "i8"), np.empty(previous, "u1")
+    found = new_bands(previous), np.empty(previous, "i8"), np.empty(previous, "u1")
     cdef Band *pieces = <Band *>as_bands(found[0])
     cdef int64_t[::1] runs = found[1]
     cdef uint8_t[::1] unsure = found[2]
@@ -41,7 +41,7 @@ def text_runs(
                     misfit += fabs(log(size / expected)) + fabs(column[1] + column[2] - 1)
                     size *= height_of(views + view, along)
                     pieces[count] = Band(
-                        at.x - dx, at.y - dy, at.x + dx, at.y + dy, size, size, 0, column[0],
+                        at.x - dx, at.y - dy, at.x + dx, at.y + dy, size, size, 0, 0, column[0], 0,
                         views[view].channel,
                     )
                     runs[count], unsure[count] = run, place == 0 or place == counts[view] - 1

@@ -66,16 +66,23 @@ def pixels(draw):
     _native.turn_plane(later, draw.floats(3, 2).astype(float), out)
     _native.changed_pixels(image, later, back, 1, 12, 0.5)
     out = np.zeros((draw.number(0, 8), 30), np.float32)
-    _native.cut(image, GREY, draw.floats(2, 9), draw.indices(2, 20), draw.indices(2, 14), out, True)
+    _native.cut(
+        image, GREY, draw.floats(2, 11), draw.indices(2, 20), draw.indices(2, 14), out, True
+    )
+    _native.colour_covariances(image, draw.floats(2, 11), draw.number(0, 9))
+    _native.normalise_contrast(later, np.empty((draw.number(0, 140), 140), np.float32))
 
 
 def geometry(draw):
     count = draw.number(0, 12)
-    rows, (a, b) = draw.floats(count, 9), (draw.indices(count, count) for _ in range(2))
+    rows, (a, b) = draw.floats(count, 11), (draw.indices(count, count) for _ in range(2))
     _native.band_points(
         _native.pad_bands(rows, 1, 1), draw.floats(count, 2), draw.source.ConsumeBool()
     )
-    _native.fit_bands(rows, a, 0.5)
+    _native.follow_pieces(_native.fit_bands(rows, a, 0.5), rows, a, 2)
+    _native.in_line(rows, a, b, 1.5, 0.9, 0.3, 1)
+    _native.dice_bands(rows, b)
+    _native.map_pieces(draw.floats(count, 3, 7)[::2], 0.6, (2, 36), (0, 0), (1, 2), 0)
     _native.along_same_line(rows, a, b, 0.5, 2, 0.4, 1, draw.source.ConsumeBool())
     for function in (_native.survivors, _native.groups, _native.best_links):
         function(a, b, count)

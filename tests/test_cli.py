@@ -111,14 +111,13 @@ def test_pictures_are_drawn_but_never_over_an_input(photo_file, tmp_path, capsys
                 str(tmp_path / "out.jpg"),
                 "--explain",
                 str(tmp_path / "x"),
+                "--preset=thorough",
             ]
         )
         == 0
     )
     assert Image.open(tmp_path / "out.jpg").size == (640, 400)
-    assert [path.name.split(".")[1][0] for path in sorted((tmp_path / "x").iterdir())] == list(
-        "1234567"
-    )
+    assert {path.name.split(".")[1][0] for path in (tmp_path / "x").iterdir()} == set("1234567")
     (tmp_path / "alias.png").symlink_to(photo_file)
     os.link(photo_file, tmp_path / "sign.4-candidates.png")
     for more in (

@@ -8,9 +8,12 @@ from numpy.typing import NDArray
 from edgeread.core.arrays import Bytes, Floats, Indices, Mask, Records
 
 _Projection = tuple[int, int, int, int]
+_Pair = tuple[float, float]
 _Run = Callable[[Callable[[int], None], range], Iterable[None]]
 _Codes = NDArray[np.uint32]
 
+MAP_CELL: int
+MAP_PIECE: float
 REGION: np.dtype[np.void]
 REGION_FEATURES: tuple[str, ...]
 OUTLINE_FEATURES: tuple[str, ...]
@@ -31,7 +34,9 @@ def cut(
     out: Floats,
     standard: bool,
 ) -> None: ...
+def normalise_contrast(plane: Bytes, out: Floats) -> None: ...
 def colour_stripes(image: Bytes, projection: _Projection, step: int, least: int) -> int: ...
+def colour_covariances(image: Bytes, rows: Floats, samples: int) -> Floats: ...
 def find_regions(
     image: Bytes, step: int, min_height: int = 1, min_area: int = 1, run: _Run = ...
 ) -> Records: ...
@@ -64,6 +69,20 @@ def along_same_line(
     off: float,
     gap: float,
     whole: bool,
+) -> Mask: ...
+def follow_pieces(line_rows: Floats, rows: Floats, labels: Indices, wavy_aspect: float) -> None: ...
+def dice_bands(rows: Floats, counts: Indices) -> Floats: ...
+def map_pieces(
+    cells: Floats, least: float, heights: _Pair, origin: _Pair, stretch: _Pair, channel: int
+) -> Floats: ...
+def in_line(
+    rows: Floats,
+    first: Indices,
+    second: Indices,
+    ratio: float,
+    cosine: float,
+    offset: float,
+    gap: float,
 ) -> Mask: ...
 def text_runs(
     rows: Floats,

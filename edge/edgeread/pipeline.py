@@ -10,9 +10,11 @@ import numpy as np
 from edgeread.core.arrays import Mask
 from edgeread.core.bands import Bands
 from edgeread.core.threads import ONE_THREAD, ThreadPool
+from edgeread.detection.colour import in_best_channel
+from edgeread.detection.doubt import search_seeds
 from edgeread.detection.letters import Letters
-from edgeread.detection.merging import novel
 from edgeread.detection.sources import RegionSearch, Source, search_regions
+from edgeread.detection.triage import Triage
 from edgeread.language.lexicon import Lexicon
 from edgeread.layout.blocks import arrange
 from edgeread.layout.gaps import as_parts
@@ -23,13 +25,20 @@ from edgeread.results import GAP, Part, Reading, direction
 from edgeread.scene import Plane, Scene, View
 
 
+class Candidates(NamedTuple):
+    """What may be lines, or pieces of lines."""
+
+    seeds: Bands  # from the preset's sources, scored by them
+    chains: Bands  # of Extremal Regions
+
+
 @dataclass
 class Trace:
     """What each step made of a scene, kept for pictures of the stages."""
 
     searches: list[RegionSearch] = field(default_factory=list)
-    candidates: list[Bands] = field(default_factory=list)
-    lines: list[Bands] = field(default_factory=list)
+    candidates: Candidates = field(default_factory=lambda: Candidates(Bands.empty(), Bands.empty()))
+    lines: Bands = field(default_factory=Bands.empty)
     transcripts: list[Transcript] = field(default_factory=list)
 
 
@@ -39,7 +48,6 @@ class Findings(NamedTuple):
     tokens: selection.Words
     lines: Bands  # those that were read; a word's line number is its place here
     skipped: Bands  # those that the caller knew already
-    views: list[View]
     unknown_script: bool
     missing_scripts: tuple[str, ...] = ()
 
@@ -53,30 +61,18 @@ class Findings(NamedTuple):
         return as_parts(self.tokens, len(self.lines), scene_size, size)
 
 
-class Progress(NamedTuple):
-    """What a view selector can go by."""
-
-    scene: Scene
-    first: RegionSearch
-    findings: Findings
-    recognizer: Recognizer
-
-
-ViewSelector = Callable[[Progress], Sequence[View]]
-
-
 @dataclass(frozen=True)
 class Preset:
     """The stages of a method. Any of them can be swapped with `dataclasses.replace`."""
 
-    views: Sequence[View]  # in which Extremal Regions are searched
+    views: Sequence[View]  # in which Extremal Regions are searched, whatever the sources find
     letters: Callable[[Plane], Letters]
     grouping: Callable[[Letters], Bands]
     verifier: Callable[[Scene, Bands], Bands]
     recognizer: Recognizer
     sources: Sequence[Source] = ()  # of candidate lines, beside the region search
-    selectors: Sequence[ViewSelector] = ()  # each may ask for more views
-    variety: Sequence[View] = ()  # extra views that the readings of a video take in turn
+    triage: Triage = field(default_factory=Triage)
+    merging: Callable[[Bands], Bands] = Bands.copy  # of lines that repeat or continue each other
 
 
 @dataclass(frozen=True)
@@ -93,20 +89,29 @@ class Pipeline:
     def _search(self, scene: Scene, view: View) -> RegionSearch:
         return search_regions(scene, view, self.preset.letters, self.preset.grouping)
 
-    def _candidates(self, scene: Scene, view: View) -> Bands:
+    def _chains(self, scene: Scene, view: View) -> Bands:
         return self._search(scene, view).candidates
 
-    def detect(self, scene: Scene, views: Sequence[View], trace: Trace | None = None) -> Bands:
-        """Candidate lines. Only a trace keeps the planes, which are many on a large page."""
-        if trace is None:
-            return Bands.joined(scene.pool.map(partial(self._candidates, scene), views))
-        searches = scene.pool.map(partial(self._search, scene), views)
-        trace.searches += searches
-        return Bands.joined([search.candidates for search in searches])
+    def detect(self, scene: Scene, trace: Trace | None = None) -> Candidates:
+        """The sources' seeds, and the region search of the views and of the doubtful seeds."""
+        preset, searches, chains = self.preset, [], []
+        seeds = preset.merging(Bands.joined([source(scene) for source in preset.sources]))
+        seeds = in_best_channel(scene, seeds)
+        if trace:
+            searches = scene.pool.map(partial(self._search, scene), preset.views)
+        else:  # only a trace keeps the planes, which are many in some presets
+            chains = scene.pool.map(partial(self._chains, scene), preset.views)
+        if len(doubtful := preset.triage.to_search(seeds)):
+            searches.append(search_seeds(scene, doubtful, preset.letters, preset.grouping))
+        if trace:
+            trace.searches += searches
+        return Candidates(seeds, Bands.joined(chains + [found.candidates for found in searches]))
 
-    def merge(self, scene: Scene, candidates: Bands) -> Bands:
+    def merge(self, scene: Scene, candidates: Candidates) -> Bands:
         """The lines that the candidates are pieces of, without the false ones."""
-        return self.preset.verifier(scene, candidates)
+        triage, (seeds, chains) = self.preset.triage, candidates
+        verified = self.preset.verifier(scene, Bands.joined([triage.to_verify(seeds), chains]))
+        return self.preset.merging(Bands.joined([triage.trusted(seeds), verified]))
 
     def _transcribe(self, scene: Scene, lines: Bands) -> list[Transcript]:
         order = (-lines.aspect).argsort()  # longest first, so that threads finish together
@@ -138,58 +143,24 @@ class Pipeline:
             transcript = transcript._replace(tokens=tokens)
         return transcript._replace(tokens=selection.with_gaps(transcript))
 
-    def _more_views(self, selector: ViewSelector, progress: Progress) -> list[View]:
-        return [view for view in selector(progress) if view not in progress.findings.views]
-
     def find(
         self,
         scene: Scene,
         known: Callable[[Bands], Mask] | None = None,
         trace: Trace | None = None,
     ) -> Findings:
-        """Detect, merge and recognize, and again in each view that a selector asks for.
-
-        Lines that `known` marks are not read.
-        """
-        log, views = trace or Trace(), list(self.preset.views)
-        kept = 1 if self.preset.selectors else 0  # selectors go by the first view's letters
-        found = [self.detect(scene, views[:kept], log), self.detect(scene, views[kept:], trace)]
-        found += [source(scene) for source in self.preset.sources]
-        findings = Findings(selection.NO_WORDS, Bands.empty(), Bands.empty(), [], False)
-        findings = self._extended(scene, findings, views, Bands.joined(found), known, log)
-        for selector in self.preset.selectors if views else ():
-            progress = Progress(scene, log.searches[0], findings, self.preset.recognizer)
-            if more := self._more_views(selector, progress):
-                candidates = self.detect(scene, more, trace)
-                findings = self._extended(scene, findings, more, candidates, known, log)
-        return findings
-
-    def _extended(
-        self,
-        scene: Scene,
-        findings: Findings,
-        views: list[View],
-        candidates: Bands,
-        known: Callable[[Bands], Mask] | None,
-        log: Trace,
-    ) -> Findings:
-        """The findings with what the candidates of some more views add."""
-        lines, skipped = self.merge(scene, candidates), findings.skipped
-        if known:
-            old = known(lines)
-            lines, skipped = lines[~old], Bands.joined([skipped, lines[old]])
-        if log.transcripts:
-            lines = novel(lines, findings.lines[list(map(selection.is_sure, log.transcripts))])
-        lines, transcripts = self.recognize(scene, lines)
-        log.candidates.append(candidates)
-        log.lines.append(lines)
-        log.transcripts += transcripts
-        settled = lookalikes.settled(log.transcripts, self.expected)
+        """Detect, merge and recognize. Lines that `known` marks are not read."""
+        candidates = self.detect(scene, trace)
+        lines = self.merge(scene, candidates)
+        old = known(lines) if known else np.zeros(len(lines), bool)
+        read, transcripts = self.recognize(scene, lines[~old])
+        if trace:
+            trace.candidates, trace.lines, trace.transcripts = candidates, read, transcripts
+        settled = lookalikes.settled(transcripts, self.expected)
         words = selection.unrivalled(selection.placed(list(map(self._kept, settled))))
         missing = routing.missing_scripts(settled)
         foreign = selection.unknown_script(settled) or bool(missing)
-        views = findings.views + views
-        return Findings(words, Bands.joined(log.lines), skipped, views, foreign, missing)
+        return Findings(words, read, lines[old], foreign, missing)
 
     def read(self, scene: Scene, width: int, height: int, trace: Trace | None = None) -> Reading:
         """Read a scene that shows an input of the given size."""

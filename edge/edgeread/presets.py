@@ -6,11 +6,13 @@ The papers' own stages are imported only when asked for, which keeps the default
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from edgeread import view_selection
 from edgeread.core.models import Model
 from edgeread.core.paths import MODELS
 from edgeread.detection.grouping import Chains
 from edgeread.detection.letters import Cascade
+from edgeread.detection.levels import MapSearch
+from edgeread.detection.merging import one_each
+from edgeread.detection.triage import Triage
 from edgeread.detection.verifier import Verifier
 from edgeread.errors import SettingsError
 from edgeread.pipeline import Preset
@@ -20,33 +22,23 @@ from edgeread.recognition.recutting import Framing
 from edgeread.recognition.routing import Router
 from edgeread.scene import View
 
-RED_GREEN = View("red-green", 0.7, step=5)
-# A video's readings take these in turn, beside the preset's own views.
-VARIETY = (view_selection.COARSE, View(zoom=1.4), RED_GREEN, View(zoom=0.7, step=5))
 CAREFUL_CUTS = (Framing(margin=0.08, pitch=17), Framing(margin=0.2, pitch=13))
 ROTATED = (0, -15, 15, -30, 30, -45, 45)
 
 
 def default() -> Preset:
     return Preset(
-        views=[View(step=12, least_height=5)],
+        views=[],
         letters=Cascade(least=0.35, accept=0.25),
         grouping=Chains(least_single=0.5),
-        verifier=Verifier(least_line=0.8),
+        verifier=Verifier(least_line=0.9, least_lone=2),
         recognizer=Router(),
-        selectors=[
-            view_selection.colour,
-            view_selection.Detail(),
-            view_selection.Turn(),
-            view_selection.whole_turn,
-            view_selection.coarser,
-        ],
-        variety=VARIETY,
+        sources=[MapSearch()],
+        merging=one_each,
     )
 
 
 def thorough() -> Preset:
-    others = [View(zoom=1.5, step=12), view_selection.COARSE, RED_GREEN]
     return Preset(
         views=[View(step=8)],
         letters=Cascade(),
@@ -55,13 +47,9 @@ def thorough() -> Preset:
         recognizer=Router(
             LineRecognizer(second_cuts=CAREFUL_CUTS, sure=0.9, sure_number=0.99, recut_height=12)
         ),
-        selectors=[
-            view_selection.Always(others),
-            view_selection.colour,
-            view_selection.Detail(),
-            view_selection.Turn(),
-            view_selection.whole_turn,
-        ],
+        sources=[MapSearch(zooms=(1.5,), least_small=10, small=9, wanted=12)],
+        triage=Triage(most_searched=20),
+        merging=one_each,
     )
 
 

@@ -1,7 +1,7 @@
 """A picture, the channels and pyramid levels searched in it, and the strips cut from it."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,6 @@ from edgeread.core.threads import ONE_THREAD, ThreadPool
 
 WORKING_PIXELS = 560 * 320  # the overview has at most this many, whatever its shape
 FULL = 0.8  # a plane of this scale shows about all that the image does
-TILE = 640
 # Linear channels, as 256ths of red, green and blue plus an offset. Strips are cut in these too.
 PROJECTIONS = {
     "intensity": (77, 150, 29, 0),
@@ -120,23 +119,6 @@ class Scene:
             return (hue if channel == "hue" else saturation)(*colours).astype(np.uint8)
         whole = (channel, view.zoom, view.window) == ("intensity", 1, None)
         return self.overview if whole else self._scaled(channel, view)
-
-    def tiles(self, view: View) -> list[View]:
-        """A fine view as overlapping windows, which keeps its memory and its searches small."""
-        side, overlap = (round(n / min(self.scale * view.zoom, 1)) for n in (TILE, TILE // 20))
-        return [
-            replace(
-                view,
-                window=(
-                    x,
-                    y,
-                    min(x + side + overlap, self.width),
-                    min(y + side + overlap, self.height),
-                ),
-            )
-            for y in range(0, max(self.height - overlap, 1), side)
-            for x in range(0, max(self.width - overlap, 1), side)
-        ]
 
     def plane(self, view: View) -> Plane:
         pixels = self._channel(view.channel, view)

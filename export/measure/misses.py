@@ -8,8 +8,6 @@ from PIL import Image, ImageDraw
 
 from edgeread.core.arrays import Bytes, Floats, Indices
 from edgeread.core.bands import Bands
-from edgeread.detection import letters
-from edgeread.detection.grouping import as_bands
 from edgeread.pipeline import Trace
 from edgeread.recognition import selection
 from export.datasets import Label
@@ -33,21 +31,8 @@ class Losses:
     """Where each stage of a trace had something."""
 
     def __init__(self, trace: Trace) -> None:
-        regions, chosen = [], []
-        for plane, found, _ in trace.searches:
-            chosen.append(plane.to_scene(as_bands(found)))
-            if found.considered:
-                every, passed, features = found.considered
-                boxes = letters.boxes_of(every[passed])
-                gated = letters.Letters(every[passed], boxes, features, np.zeros(len(boxes)))
-                regions.append(plane.to_scene(as_bands(gated)))
-        self.lines = Bands.joined(trace.lines)
-        self.stages = {
-            "no region": Bands.joined(regions),
-            "rejected": Bands.joined(chosen),
-            "no line": Bands.joined(trace.candidates),
-            "not verified": self.lines,
-        }
+        self.lines = trace.lines
+        self.candidates = Bands.joined(trace.candidates)
         self.tokens = selection.placed(trace.transcripts)
 
     def cause(self, label: Label) -> tuple[str, str]:
@@ -55,9 +40,7 @@ class Losses:
         word = label_bands([label])
         lines = self.lines[_on(word, self.lines)]
         if not len(lines):
-            return next(
-                name for name, found in self.stages.items() if not len(_on(word, found))
-            ), ""
+            return "not verified" if len(_on(word, self.candidates)) else "no candidate", ""
         here = [self.tokens.texts[index] for index in _on(word, self.tokens.bands)]
         wanted, read = spoken_form(label.text), list(map(spoken_form, here))
         if wanted in read:

@@ -16,6 +16,7 @@ from edgeread.scene import Scene
 
 GREEN, ORANGE = "#00e050", "#ff8c00"
 STRIP_ROWS = 32
+CURVE_POINTS = 9
 
 
 def _canvas(pixels: Bytes) -> Image.Image:
@@ -59,11 +60,27 @@ def with_boxes(pixels: Bytes, reading: Reading) -> Image.Image:
     return picture
 
 
-def _outlined(pixels: Bytes, quads: Floats) -> Image.Image:
+def _outlined(pixels: Bytes, outlines: Floats) -> Image.Image:
     picture = _canvas(pixels)
     draw = ImageDraw.Draw(picture)
-    for quad in quads.reshape(-1, 8).tolist():
-        draw.line(quad + quad[:2], GREEN, max(round(max(picture.size) / 800), 1))
+    for outline in outlines:
+        points = outline.ravel().tolist()
+        draw.line(points + points[:2], GREEN, max(round(max(picture.size) / 800), 1))
+    return picture
+
+
+def _outlines(lines: Bands) -> Floats:
+    """Points along the head of each line and back along its foot."""
+    along = np.linspace(0, 1, CURVE_POINTS, dtype=np.float32)
+    places = [(place, 0) for place in along] + [(place, 1) for place in along[::-1]]
+    return np.stack([lines.points(*place) for place in places], 1)
+
+
+def _seeds(pixels: Bytes, seeds: Bands) -> Image.Image:
+    picture = _outlined(pixels, _outlines(seeds))
+    draw = ImageDraw.Draw(picture)
+    for (x, y), score in zip(seeds.end.tolist(), seeds.score.tolist(), strict=True):
+        _label(draw, x, y, f"{score:.2f}", max(max(picture.size) / 80, 10), GREEN)
     return picture
 
 
@@ -85,17 +102,17 @@ def _strips(scene: Scene, transcripts: list[Transcript]) -> Image.Image:
 
 def stages(trace: Trace, pixels: Bytes, reading: Reading) -> Iterator[tuple[str, Image.Image]]:
     """A name and a picture for each stage, in the pipeline's order."""
+    yield "1-text-map", _seeds(pixels, trace.candidates.seeds)
     for plane, found, _ in trace.searches:
         view = plane.view
         name = f"{view.channel}-x{view.zoom:.2g}-{view.angle:.0f}deg"
         name += "-at{}x{}".format(*view.window) if view.window else ""
-        yield f"1-channel-{name}", _canvas(plane.pixels)
         if found.considered:
             boxes = letters.boxes_of(found.considered.regions[found.considered.passed])
             yield f"2-regions-{name}", _outlined(plane.pixels, _quads(boxes))
         yield f"3-letters-{name}", _outlined(plane.pixels, _quads(found.boxes))
-    yield "4-candidates", _outlined(pixels, Bands.joined(trace.candidates).corners)
-    yield "5-verified", _outlined(pixels, Bands.joined(trace.lines).corners)
+    yield "4-candidates", _outlined(pixels, _outlines(Bands.joined(trace.candidates)))
+    yield "5-verified", _outlined(pixels, _outlines(trace.lines))
     yield "6-strips", _strips(Scene(pixels), trace.transcripts)
     picture = with_boxes(pixels, reading)
     for number, block in enumerate(reading.blocks, 1):

@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 from edgeread import _native
 from edgeread.core.arrays import Floats, Indices, Mask
 
-# A row is native/bands.pxi's `Band`: eight floats and then the channel, a 32-bit integer.
+# A row is native/bands.pxi's `Band`: ten floats and then the channel, a 32-bit integer.
 _START, _END, _HEIGHTS = slice(0, 2), slice(2, 4), slice(4, 6)
-_BEND, _SCORE, _CHANNEL, _COLUMNS = 6, 7, 8, 9
-_REVERSED = (2, 3, 0, 1, 5, 4, _BEND, _SCORE, _CHANNEL)
+_BEND, _WAVE, _SCORE, _STACKED, _CHANNEL, _COLUMNS = range(6, 12)
+_REVERSED = (2, 3, 0, 1, 5, 4, _BEND, _WAVE, _SCORE, _STACKED, _CHANNEL)
 _CORNERS = np.array([[(0, 0), (1, 0), (1, 1), (0, 1)]], np.float32)
+_ARC_LENGTH = np.float32(4 / 3**0.5)  # an arc is as long as hypot(chord, this times its bend)
 _QUARTER_TURN = np.array([-1, 1], np.float32)
 
 
@@ -36,9 +37,18 @@ class Tolerance(NamedTuple):
     whole: bool  # whether all of the shorter must be within that gap, or only some of it
 
 
+class Alignment(NamedTuple):
+    """How well two pieces of one line agree. Distances are in their mean height."""
+
+    ratio: float  # of their heights, at most
+    cosine: float  # of the angle between them, at least
+    offset: float  # of one's centre from the other's middle line
+    gap: float  # between their ends
+
+
 class Bands:
     """Each band is the segment along the middle of a line, in reading order, with the text's
-    height at each end and a bend. It also has a score, and the channel in which it was found.
+    height at each end, a bend and a wave. It also has a score, and the channel that shows it.
 
     The fields are views of one array, so assigning to their elements changes the bands.
     """
@@ -64,7 +74,7 @@ class Bands:
     ) -> "Bands":
         """A band for each point of `start`. The other fields are broadcast."""
         starts = np.reshape(start, (-1, 2))
-        bands = cls(np.empty((len(starts), _COLUMNS), np.float32))
+        bands = cls(np.zeros((len(starts), _COLUMNS), np.float32))
         bands.start[:], bands.end[:], bands.end_heights[:] = starts, end, end_heights
         bands.bend[:], bands.score[:], bands.channel[:] = bend, score, channel
         return bands
@@ -111,8 +121,18 @@ class Bands:
 
     @property
     def bend(self) -> Floats:
-        """How far the middle bows towards the foot of the text, in pixels."""
+        """How far the middle bows towards the text's foot, in pixels. A deep bend is an arc."""
         return self.rows[:, _BEND]
+
+    @property
+    def wave(self) -> Floats:
+        """How far the second half swings towards the foot, and the first half away, in pixels."""
+        return self.rows[:, _WAVE]
+
+    @property
+    def stacked(self) -> Floats:
+        """The probability that the letters stand upright, one under another."""
+        return self.rows[:, _STACKED]
 
     @property
     def score(self) -> Floats:
@@ -138,13 +158,14 @@ class Bands:
 
     @property
     def length(self) -> Floats:
+        """From end to end, in a straight line."""
         rows = self.rows
         return np.hypot(rows[:, 2] - rows[:, 0], rows[:, 3] - rows[:, 1])
 
     @property
     def aspect(self) -> Floats:
-        """The length in heights, which is about the number of letters."""
-        return self.length / self.height
+        """The length along the bend in heights, which is about the number of letters."""
+        return np.hypot(self.length, _ARC_LENGTH * self.bend) / self.height
 
     @property
     def centre(self) -> Floats:
@@ -200,7 +221,7 @@ class Bands:
     def scaled(self, across: float, down: float, size: float) -> "Bands":
         """In a picture of another size. Heights and bends are multiplied by `size`."""
         result = self.copy()
-        result.rows[:, :_SCORE] *= np.array([across, down] * 2 + [size] * 3, np.float32)
+        result.rows[:, :_SCORE] *= np.array([across, down] * 2 + [size] * 4, np.float32)
         return result
 
     def mapped(self, origin: Floats, axes: Floats, size: float) -> "Bands":
@@ -217,14 +238,16 @@ class Bands:
             point[:] = self.points(along, (top + bottom) / 2)
             result.end_heights[:, side] = self.height_at(along) * (bottom - top)
         result.bend[:] *= (right - left) ** 2
+        result.wave[:] *= (right - left) ** 3
         return result
 
-    def diced(self, count: int) -> "Bands":
-        """Each band as so many short ones."""
-        pieces, along = self.repeat(count), np.tile(np.arange(count) / count, len(self))
-        start, end = pieces.points(along, 0.5), pieces.points(along + 1 / count, 0.5)
-        pieces.start[:], pieces.end[:] = start, end
-        return pieces
+    def diced(self, counts: int | Indices) -> "Bands":
+        """Each band as so many short, straight ones."""
+        return Bands(_native.dice_bands(self.rows, np.full(len(self), counts, np.int64)))
+
+    def in_line(self, first: Indices, second: Indices, alignment: Alignment) -> Mask:
+        """Which pairs of these short, straight bands could be pieces of one line."""
+        return _native.in_line(self.rows, first, second, *alignment)
 
     def fitted(self, labels: Indices, stiffness: float) -> "Bands":
         """A band through each group of these short ones. Labels run from 0 without gaps.

@@ -1,6 +1,7 @@
 """ONNX models, checked against the code that feeds them."""
 
 import os
+import platform
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -75,7 +76,20 @@ class Model:
         return self.run(rows)[-1][:, -1] if len(rows) else np.empty(0, np.float32)
 
 
+def multiplies_bytes_quickly() -> bool:
+    """Whether 8-bit weights pay. An ARM core needs dot-product instructions: a Pi 5, not a 4."""
+    return platform.machine() == "x86_64" or " asimddp" in Path("/proc/cpuinfo").read_text()
+
+
+@cache
+def fastest_form(name: str, folder: Path = MODELS) -> Model:
+    """A model with 8-bit weights, if it has such a form and that is faster on this processor."""
+    quantised = folder / f"{name}.int8.onnx"
+    pays = quantised.exists() and multiplies_bytes_quickly()
+    return Model(quantised if pays else folder / f"{name}.onnx")
+
+
 @cache
 def shipped(kind: str, inputs: tuple[str, ...], folder: Path = MODELS) -> Model:
     """A stage's model, loaded once for all the readers of a process."""
-    return Model(folder / f"{kind}.onnx").require(kind, inputs)
+    return fastest_form(kind, folder).require(kind, inputs)

@@ -3,17 +3,22 @@
 import numpy as np
 
 from edgeread import _native
-from edgeread.core.arrays import Indices
-from edgeread.core.bands import Bands, Tolerance
+from edgeread.core.arrays import Floats, Indices, Mask
+from edgeread.core.bands import Alignment, Bands, Tolerance
+from edgeread.detection.curves import curves_through
 
 STIFFNESS = 0.25  # low, because verified pieces are measured well enough to follow
 # The verifier's strip of the longer candidate shows the shorter one too, at a size it can judge.
 SHOWN = Tolerance(least_height=0.6, most_height=1.35, offset=0.35, gap=0.7, whole=True)
 # Verified pieces that are at most a word's space apart.
 SAME_LINE = Tolerance(least_height=0.62, most_height=1.6, offset=0.42, gap=0.5, whole=False)
-# A line that adds nothing to one that was read.
-WITHIN = Tolerance(least_height=0.6, most_height=1.6, offset=0.35, gap=0, whole=True)
-READ_MARGIN = 0.5  # heights past a line's ends that reading it has covered
+PIECE = 0.7  # heights: the length of the pieces in which lines are compared
+# Pieces of one line. A wider gap is a gutter or lies between cells; the map itself bridges the
+# wider spaces of monospaced and letter-spaced print, because it sees their rhythm.
+CONTINUES = Alignment(ratio=1.55, cosine=0.9, offset=0.33, gap=0.9)
+BEATEN, SWALLOWED = 0.4, 0.7  # the shares of a line that a better one, or any, must cover
+NEARLY = 0.05  # scores that differ by less are equally good
+LENGTH_MERIT = 0.03  # a long line is better evidence than a short one with the same score
 
 
 def unrepeated(candidates: Bands) -> Bands:
@@ -37,9 +42,63 @@ def merged(pieces: Bands, labels: Indices) -> tuple[Bands, Indices]:
     return lines, labels
 
 
-def novel(lines: Bands, read: Bands) -> Bands:
-    """Without the lines that lie within one that was read already."""
-    covered = read.padded(along=READ_MARGIN, across=0)
-    old, new = covered.near(lines.centre, reach=0.5)
-    within = Bands.joined([covered, lines]).collinear(old, new + len(read), WITHIN)
-    return lines.without(np.asarray(new[within]))
+def _unbeaten(
+    scores: Floats, owner: Indices, counts: Indices, first: Indices, second: Indices
+) -> Mask:
+    """Which lines are left, given the pairs of their pieces that lie across each other.
+
+    Lines are numbered best first. One loses to a better line that covers much of it, and then to
+    a nearly as good one that covers nearly all of it, as a large letter does a pattern inside it.
+    """
+    total = len(counts)
+    if not len(first):
+        return np.ones(total, bool)
+    piece, other = np.concatenate([first, second]), owner[np.concatenate([second, first])]
+    piece, other = np.divmod(np.unique(piece * total + other), total)
+    pairs, covered = np.unique(other * total + owner[piece], return_counts=True)
+    winners, losers = np.divmod(pairs, total)
+    better = winners < losers
+    decisive = covered >= np.where(better, BEATEN, SWALLOWED) * counts[losers]
+    decisive &= better | (scores[winners] > scores[losers] - NEARLY)
+    order = np.concatenate([(decisive & better).nonzero()[0], (decisive & ~better).nonzero()[0]])
+    return _native.survivors(winners[order], losers[order], total)
+
+
+def _rejoined(lines: Bands, pieces: Bands, owner: Indices, groups: Indices) -> Bands:
+    """One line for each group, from the pieces that are left. A line on its own is unchanged."""
+    left = np.bincount(owner, minlength=len(lines)) > 0
+    shared = np.bincount(groups, left)[groups] > 1
+    chosen = shared[owner]
+    if not chosen.any():
+        return lines[left]
+    labels = np.unique(groups[owner[chosen]], return_inverse=True)[1]
+    return Bands.joined([lines[left & ~shared], curves_through(pieces[chosen], labels)])
+
+
+def one_each(lines: Bands) -> Bands:
+    """Each printed line once, from lines of any source that may repeat, continue or cross.
+
+    Lines are compared piece by piece, so it doesn't matter how they bend. Where two agree, the
+    better one's pieces are kept, and the other adds only what lies beyond them.
+    """
+    if len(lines) < 2:
+        return lines
+    aspect = lines.aspect
+    order = (-lines.score - LENGTH_MERIT * np.log1p(aspect)).argsort(kind="stable")
+    lines, counts = lines[order], (aspect[order] / PIECE).astype(np.int64) + 1
+    pieces, owner = lines.diced(counts), np.arange(len(lines)).repeat(counts)
+    centres = pieces.centre
+    first, second = pieces.near(centres, reach=CONTINUES.gap + PIECE / 2)
+    apart = owner[first] != owner[second]
+    if not apart.any():
+        return lines
+    first, second = first[apart], second[apart]
+    along, down = np.abs(pieces[first].locate(centres[second]) - 0.5)
+    overlap = (along * pieces.aspect[first] < 0.6 * PIECE) & (down < 0.5)
+    agree = pieces.in_line(first, second, CONTINUES)
+    clash = overlap & ~agree
+    kept = _unbeaten(lines.score, owner, counts, first[clash], second[clash])[owner]
+    agree &= kept[first] & kept[second]
+    kept[np.maximum(first, second)[agree & overlap]] = False
+    groups = _native.groups(owner[first[agree]], owner[second[agree]], len(lines))
+    return _rejoined(lines, pieces[kept], owner[kept], groups)

@@ -25,11 +25,10 @@ from edgeread.live.tracking.motion import Thumbnail
 from edgeread.live.tracking.places import Place
 from edgeread.live.tracking.sightings import Picture, Sighting
 from edgeread.live.tracking.tracker import Tracker
-from edgeread.pipeline import Pipeline, ViewSelector
+from edgeread.pipeline import Pipeline
 from edgeread.recognition.interface import is_number
 from edgeread.results import Block, Line, Part
 from edgeread.settings import Region
-from edgeread.view_selection import Always
 
 # Seconds for which one picture must last before new text in it, or a change, is taken as it stands.
 STOOD, STOOD_CHANGE = 0.1, 0.3
@@ -183,15 +182,6 @@ class TextObserver:
         ]
         return [(track, place) for track, place in lines if self._selector.unchanged(place)]
 
-    def _varied(self) -> Pipeline:
-        """The pipeline with one more view, which successive readings take in turn."""
-        preset = self._pipeline.preset
-        if not preset.variety:
-            return self._pipeline
-        view = preset.variety[self.readings % len(preset.variety)]
-        selectors: list[ViewSelector] = [*preset.selectors, Always([view])]
-        return replace(self._pipeline, preset=replace(preset, selectors=selectors))
-
     def _sheet(self, surface: Picture, lines: Bands) -> Sheet | None:
         return None if self.region else survey(lines, surface.size, self._thumbnail)
 
@@ -202,7 +192,7 @@ class TextObserver:
         now, surface = frame.time, Picture(self._cropped(frame.pixels))
         pixels = self._cropped(frame.colour() if frame.colour else frame.pixels)
         wanted = partial(self._wanted, surface)
-        reading = read_frame(self._varied(), pixels, self._expected(), wanted)
+        reading = read_frame(self._pipeline, pixels, self._expected(), wanted)
         sheet = self._sheet(surface, reading.found)
         self._policy.frame_size = None if self.region else surface.size
         tracked, changes = self._aim.wants_lines(sheet), self._changes()

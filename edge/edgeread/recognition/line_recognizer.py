@@ -1,17 +1,13 @@
 """The line recognizer: Yang's sliding window, computed once for a whole line and read with CTC."""
 
-import platform
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from edgeread import _native
 from edgeread.core.arrays import Floats
 from edgeread.core.bands import Bands
-from edgeread.core.models import Model
-from edgeread.core.paths import MODELS
+from edgeread.core.models import Model, fastest_form
 from edgeread.errors import ModelError
 from edgeread.language.scripts import ARABIC, DEVANAGARI, HAN, HANGUL, THAI
 from edgeread.recognition import marks, recutting
@@ -33,15 +29,8 @@ NUMBER_FRAMING = Framing(margin=0.07, pitch=18, ends=0.7)  # room for a point an
 HOPELESS = 0.15  # the probability of being print below which a word isn't worth a second cut
 
 
-def multiplies_bytes_quickly() -> bool:
-    """Whether 8-bit weights pay. An ARM core needs dot-product instructions: a Pi 5, not a 4."""
-    return platform.machine() == "x86_64" or " asimddp" in Path("/proc/cpuinfo").read_text()
-
-
-@cache
-def shipped_model(name: str = "recognizer") -> Model:
-    """In the form that is faster on this processor."""
-    return Model(MODELS / f"{name}{'.int8' if multiplies_bytes_quickly() else ''}.onnx")
+def shipped_model() -> Model:
+    return fastest_form("recognizer")
 
 
 def confidence_for(model: Model) -> Confidence:

@@ -1,0 +1,35 @@
+"""Print that differs from its ground in colour more than in brightness."""
+
+import numpy as np
+
+from edgeread import _native
+from edgeread.core.bands import Bands
+from edgeread.scene import INTENSITY, PROJECTIONS, Scene
+
+STRIPE_CONTRAST = 28  # levels of a colour difference; JPEG's fringes are weaker
+WORD_SHARE = 0.4  # of the width: eight stripes that need more are too far apart for a word's
+SAMPLES = 150  # points of a line at which its colours are measured
+ADVANTAGE = 4.0  # in variance. Colour is the noisier and the more blurred, so it must be far ahead
+_WEIGHTS = np.array([projection[:3] for projection in PROJECTIONS.values()], np.float32)
+
+
+def striped_channel(scene: Scene) -> str | None:
+    """A colour channel in which the scene has strokes that brightness doesn't show."""
+    step = max(round(2 / scene.scale), 2)
+    for channel in ("red-green", "blue-yellow") if scene.coloured else ():
+        stretch = _native.colour_stripes(scene.pixels, PROJECTIONS[channel], step, STRIPE_CONTRAST)
+        if stretch * step < WORD_SHARE * scene.width:
+            return channel
+    return None
+
+
+def in_best_channel(scene: Scene, lines: Bands) -> Bands:
+    """The lines, each with the channel in which it has the most contrast."""
+    if not scene.coloured or not len(lines):
+        return lines
+    covariances = _native.colour_covariances(scene.pixels, lines.rows, SAMPLES)
+    variances = (covariances @ _WEIGHTS.T * _WEIGHTS.T).sum(1)
+    variances[:, INTENSITY] *= ADVANTAGE
+    result = lines.copy()
+    result.channel[:] = variances.argmax(1)
+    return result

@@ -1,0 +1,140 @@
+"""Where the text map is run: the overview, its reductions, colour, and finer levels in tiles."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from edgeread import _native
+from edgeread.core.arrays import Bytes, Floats
+from edgeread.core.bands import Bands
+from edgeread.core.models import Model, shipped
+from edgeread.core.paths import MODELS
+from edgeread.detection import colour, tiles
+from edgeread.detection.text_map import CELL, INPUTS, cells_of, linked
+from edgeread.detection.tiles import HALO, Tile
+from edgeread.scene import CHANNELS, INTENSITY, Scene, scaled
+
+REDUCTIONS = 2, 1.5  # from one level to the next; in one step, dots and bricks would give moiré
+# The heights of the print that a level answers for, in its own pixels. They overlap a little.
+FIRST_HEIGHTS, REDUCED_HEIGHTS, LAST_HEIGHTS = (2, 36), (9, 38), (9, 64)
+COLOUR_ZOOM = 0.7  # cameras and JPEG keep less detail in colour than in brightness
+LEAST_GAIN = 1.2  # a level that is less fine than this against the last one shows nothing new
+PROBED_SCALE = 0.35  # print that an overview this small can't show may still be legible
+PROBE_ZOOM = 8  # the probe then sees the sizes just below the overview's
+LIKELY = 0.6  # the score from which a small line is evidence of small print
+PRECISION = (3, 8), (0.8, 1)  # heights in a level's pixels, and the share of its score they keep
+
+
+class Level(NamedTuple):
+    pixels: Bytes
+    channel: str
+    heights: tuple[float, float]
+
+
+def pyramid(scene: Scene, channel: str, scale: float) -> list[Level]:
+    """A channel at a scale, and its reductions down to one in which print can't be too large."""
+    size = [max(round(side * scale), 1) for side in (scene.height, scene.width)]
+    overview = channel == "intensity" and scale == scene.scale
+    pixels = scene.overview if overview else scaled(scene.pixels, channel, *size, scene.pool)
+    levels = [Level(pixels, channel, FIRST_HEIGHTS)]
+    while min(pixels.shape) > REDUCED_HEIGHTS[1]:
+        for reduction in REDUCTIONS:
+            size = [round(side / reduction) for side in pixels.shape]
+            pixels = scaled(pixels[:, :, None], "intensity", *size)
+        levels.append(Level(pixels, channel, REDUCED_HEIGHTS))
+    lowest = levels[-1].heights[0]
+    return [*levels[:-1], Level(pixels, channel, (lowest, LAST_HEIGHTS[1]))]
+
+
+@dataclass(frozen=True)
+class MapSearch:
+    """A source of lines of every size and angle, each scored by the text map."""
+
+    zooms: tuple[float, ...] = (1,)  # of the first level of each pyramid, against the overview
+    least_cell: float = 0.3  # the probability from which a cell counts
+    least_line: float = 0.4
+    small: float = 7.5  # pixels of a level: lower print is measured better on a finer one
+    least_small: float = 40  # letters of such print that make a finer level worth its time
+    wanted: float = 10.5  # the height in pixels that the finer level gives them
+    most_scale: float = 1.5  # enlarging further shows the map nothing more
+    models: Path = MODELS
+
+    @property
+    def model(self) -> Model:
+        return shipped("text-map", INPUTS, self.models)
+
+    def _level_pieces(self, scene: Scene, level: Level) -> Bands:
+        cells = cells_of(self.model, level.pixels, scene.pool)
+        stretch = scene.width / level.pixels.shape[1], scene.height / len(level.pixels)
+        channel = CHANNELS.index(level.channel)
+        return Bands(
+            _native.map_pieces(cells, self.least_cell, level.heights, (0, 0), stretch, channel)
+        )
+
+    def _tile_pieces(self, scene: Scene, scale: float, tile: Tile) -> Bands:
+        """Tiles abut, and each is seen with a halo, so their pieces link across the seams."""
+        before = min(tile.left, HALO), min(tile.top, HALO)
+        left, top = round((tile.left - before[0]) / scale), round((tile.top - before[1]) / scale)
+        right, bottom = round((tile.right + HALO) / scale), round((tile.bottom + HALO) / scale)
+        window = scene.pixels[top:bottom, left:right]
+        if not window.size:
+            return Bands.empty()
+        height, width = (max(round(side * scale), 1) for side in window.shape[:2])
+        cells = cells_of(self.model, scaled(window, "intensity", height, width))
+        cells = cells[before[1] // CELL :, before[0] // CELL :]
+        cells = cells[: (tile.bottom - tile.top) // CELL, : (tile.right - tile.left) // CELL]
+        stretch = window.shape[1] / width, len(window) / height
+        origin = left + before[0] * stretch[0], top + before[1] * stretch[1]
+        return Bands(
+            _native.map_pieces(cells, self.least_cell, FIRST_HEIGHTS, origin, stretch, INTENSITY)
+        )
+
+    def _lines(self, pieces: list[Bands], scale: float) -> Bands:
+        lines = linked(Bands.joined(pieces))
+        lines.score[:] *= np.interp(lines.height * scale, *PRECISION)
+        return lines[lines.score >= self.least_line]
+
+    def _tiled(self, scene: Scene, scale: float, chosen: list[Tile]) -> Bands:
+        return self._lines(scene.pool.map(partial(self._tile_pieces, scene, scale), chosen), scale)
+
+    def _finer_scale(self, small: Bands, scale: float, least_letters: float) -> float | None:
+        """The scale that these small lines need, if they are enough and it would show more."""
+        letters: Floats = small.aspect * (small.score > LIKELY)
+        if letters.sum() < least_letters:
+            return None
+        height = float(letters @ small.height / letters.sum())
+        finer = min(self.wanted / height, self.most_scale)
+        return finer if finer > LEAST_GAIN * scale else None
+
+    def _refined(self, scene: Scene, lines: Bands, scale: float) -> Bands:
+        """With small print found again on ever finer levels, which cover only that print."""
+        settled = []
+        while True:
+            small = lines.height * scale < self.small
+            if not (finer := self._finer_scale(lines[small], scale, self.least_small)):
+                return Bands.joined([*settled, lines])
+            settled.append(lines[~small])
+            lines, scale = self._tiled(scene, finer, tiles.round_lines(lines[small], finer)), finer
+
+    def _hidden(self, scene: Scene, scale: float, known: Bands) -> Bands:
+        """Print too small for the overview to show at all, if a few busy samples have any."""
+        probe = min(PROBE_ZOOM * scene.scale, 1)
+        seen = self._tiled(scene, probe, tiles.busiest(scene, probe, known))
+        hidden = seen[seen.height * scale < tiles.VISIBLE]
+        if not (finer := self._finer_scale(hidden, scale, tiles.PROBED_LETTERS)):
+            return Bands.empty()
+        return self._refined(scene, self._tiled(scene, finer, tiles.all_over(scene, finer)), finer)
+
+    def __call__(self, scene: Scene) -> Bands:
+        scales = [min(scene.scale * zoom, self.most_scale) for zoom in self.zooms]
+        levels = [level for scale in scales for level in pyramid(scene, "intensity", scale)]
+        if channel := colour.striped_channel(scene):
+            levels += pyramid(scene, channel, scene.scale * COLOUR_ZOOM)
+        pieces = scene.pool.map(partial(self._level_pieces, scene), levels)
+        lines = self._refined(scene, self._lines(pieces, max(scales)), max(scales))
+        if scene.scale < PROBED_SCALE:
+            lines = Bands.joined([lines, self._hidden(scene, max(scales), lines)])
+        return lines

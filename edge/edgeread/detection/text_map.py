@@ -1,0 +1,70 @@
+"""The text map: a small network that says, at every fourth pixel, whether a line passes there.
+
+Each cell also gives the line's height and angle, and points at its middle (native/textmap.pxi).
+So a cell is a piece of a line, and neighbouring pieces that agree are a whole one.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+
+from edgeread import _native
+from edgeread.core.arrays import Bytes, Floats
+from edgeread.core.bands import Alignment, Bands
+from edgeread.core.models import Model
+from edgeread.core.threads import ONE_THREAD, ThreadPool
+from edgeread.detection.curves import curves_through
+
+INPUTS = ("local-contrast",)
+CELL = _native.MAP_CELL
+GRAIN = 16  # the network's coarsest stride; a plane is padded to a multiple of it
+CONTEXT = 5 * GRAIN  # no pixel further from a cell than this has a say in it
+SHARED_PIXELS = 60_000  # a thread's part of a plane is at least this large
+# Neighbouring cells of one line. The next line of even the smallest print is further off.
+NEIGHBOURS = Alignment(ratio=1.35, cosine=0.85, offset=0.25, gap=np.inf)
+REACH = 1.5 * CELL / _native.MAP_PIECE  # in pieces' lengths, so that it suits any level
+PRIOR_SUPPORT = 0.15  # cells' worth of doubt, which lowers the score of a line of very few
+
+
+def normalised(plane: Bytes) -> Floats:
+    """The network's input, as a batch of one."""
+    height, width = (-(-side // GRAIN) * GRAIN for side in plane.shape)
+    padded = np.zeros((1, 1, height, width), np.float32)
+    _native.normalise_contrast(plane, padded[0, 0])
+    return padded
+
+
+def cells_of(model: Model, plane: Bytes, pool: ThreadPool = ONE_THREAD) -> Floats:
+    """The map of a plane, by row and column. Threads take parts, with all the context of each."""
+    inputs = normalised(plane)
+    axis = int(plane.shape[1] > len(plane))
+    parts, grains = pool.parts(plane.size / SHARED_PIXELS), inputs.shape[2 + axis] // GRAIN
+
+    def run(span: tuple[int, int]) -> Floats:
+        start, stop = span
+        first = max(start - CONTEXT, 0)
+        seen = inputs.swapaxes(2, 2 + axis)[:, :, first : stop + CONTEXT].swapaxes(2, 2 + axis)
+        cells = model.run(seen)[0][0].swapaxes(0, axis)
+        return cells[(start - first) // CELL : (stop - first) // CELL].swapaxes(0, axis)
+
+    if parts == 1:
+        cells = model.run(inputs)[0][0]
+    else:
+        cuts = [grains * part // parts * GRAIN for part in range(parts + 1)]
+        cells = np.concatenate(pool.map(run, list(pairwise(cuts))), axis)
+    return cells[: -(-len(plane) // CELL), : -(-plane.shape[1] // CELL)]
+
+
+def linked(pieces: Bands) -> Bands:
+    """The lines that the map's pieces form. Their scores lean to those of their surest cells."""
+    if not len(pieces):
+        return pieces
+    centres, reach = pieces.centre, REACH * pieces.length[:, None]
+    boxes = np.concatenate([centres - reach, centres + reach], 1)
+    first, second = _native.points_in_boxes(boxes, centres)
+    together = pieces.in_line(first, second, NEIGHBOURS)
+    labels = _native.groups(first[together], second[together], len(pieces))
+    lines, weights = curves_through(pieces, labels), pieces.score**2
+    support = np.bincount(labels, weights) + PRIOR_SUPPORT
+    lines.score[:] = np.bincount(labels, weights * pieces.score) / support
+    return lines

@@ -1,0 +1,36 @@
+"""Which of a source's lines are read as they are, and which are looked at more closely first."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edgeread.core.arrays import Mask
+from edgeread.core.bands import Bands
+
+
+@dataclass(frozen=True)
+class Triage:
+    """Thresholds on the scores of seeds, the lines that the sources give."""
+
+    sure: float = 0.75  # such a seed is read unverified, if it is long
+    long: float = 6  # heights, over which the errors of a line's cells average out
+    likely: float = 0.6  # such a seed is read even if the verifier finds nothing there
+    discount: float = 0.05  # off its score in that case, which also lets a verified line replace it
+    most_searched: int = 6  # seeds that aren't sure, round which Extremal Regions are searched
+
+    def _settled(self, seeds: Bands) -> Mask:
+        return (seeds.score >= self.sure) & (seeds.aspect >= self.long)
+
+    def to_verify(self, seeds: Bands) -> Bands:
+        return seeds[~self._settled(seeds)]
+
+    def to_search(self, seeds: Bands) -> Bands:
+        """Large ones first: they are fewer, and the map measures them worst."""
+        doubtful = seeds[seeds.score < self.sure]
+        merit = doubtful.score * np.sqrt(doubtful.length)
+        return doubtful[(-merit).argsort(kind="stable")[: self.most_searched]]
+
+    def trusted(self, seeds: Bands) -> Bands:
+        kept = seeds[seeds.score >= min(self.likely, self.sure)]
+        kept.score[~self._settled(kept)] -= self.discount
+        return kept

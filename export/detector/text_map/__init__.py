@@ -1,0 +1,1 @@
+"""Training data and the trainer for the text map."""
