@@ -8,14 +8,6 @@ import zipfile
 from scenes import LIBRARY, ROOT
 
 
-def test_wording_a_sentence_does_not_load_onnx_runtime():
-    program = (
-        "import sys, edgeread.speech.wording; from edgeread.language.sentences import sentence; "
-        "print(sentence(['EMER-', 'GENCY']), 'onnxruntime' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", program]) == b"Emergency False\n"
-
-
 def test_a_wheel_built_from_the_sdist(photo_file, tmp_path):
     litter = shutil.ignore_patterns(".*", "build", "dist", "*.so", "*.egg-info", "__pycache__")
     source = shutil.copytree(ROOT, tmp_path / "source", ignore=litter)

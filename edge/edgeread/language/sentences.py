@@ -119,12 +119,6 @@ def running_text(block: Block) -> str:
     return "\n".join(" ".join(_texts(parts)) for parts in passages(block))
 
 
-def sentence(lines: Sequence[str]) -> str:
-    """`running_text` of bare lines."""
-    words = (tuple(Word(text, 1, ()) for text in line.split()) for line in lines)
-    return running_text(Block(tuple(Line(own, (), 0) for own in words)))
-
-
 def translated(block: Block, translate: Callable[[str], str]) -> str:
     """`running_text` in another language. A translator may drop a gap's mark, so it sees none."""
     rows = []
