@@ -18,6 +18,7 @@ from edgeread.detection.triage import Triage
 from edgeread.language.lexicon import Lexicon
 from edgeread.layout.blocks import arrange
 from edgeread.layout.gaps import as_parts
+from edgeread.layout.occlusion import with_hidden_print
 from edgeread.layout.writing import with_languages
 from edgeread.recognition import lookalikes, orientation, routing, selection
 from edgeread.recognition.interface import Expectation, Recognizer, Transcript
@@ -45,20 +46,15 @@ class Trace:
 class Findings(NamedTuple):
     """The lines of a scene and their words, before they are put in order."""
 
-    tokens: selection.Words
+    words: selection.Words
     lines: Bands  # those that were read; a word's line number is its place here
     skipped: Bands  # those that the caller knew already
     unknown_script: bool
     missing_scripts: tuple[str, ...] = ()
 
-    @property
-    def words(self) -> selection.Words:
-        """The tokens that aren't gaps."""
-        return self.tokens.take(np.flatnonzero([text != GAP for text in self.tokens.texts]))
-
     def parts(self, scene_size: tuple[int, int], size: tuple[int, int]) -> list[list[Part]]:
         """The words and gaps of each line, in the pixels of an input that the scene shows."""
-        return as_parts(self.tokens, len(self.lines), scene_size, size)
+        return as_parts(self.words, len(self.lines), scene_size, size)
 
 
 @dataclass(frozen=True)
@@ -160,7 +156,7 @@ class Pipeline:
         words = selection.unrivalled(selection.placed(list(map(self._kept, settled))))
         missing = routing.missing_scripts(settled)
         foreign = selection.unknown_script(settled) or bool(missing)
-        return Findings(words, read, lines[old], foreign, missing)
+        return Findings(with_hidden_print(scene, words), read, lines[old], foreign, missing)
 
     def read(self, scene: Scene, width: int, height: int, trace: Trace | None = None) -> Reading:
         """Read a scene that shows an input of the given size."""

@@ -10,13 +10,12 @@ from edgeread import _native
 from edgeread.core.arrays import Indices
 from edgeread.core.bands import Bands
 from edgeread.recognition.interface import Token, Transcript, is_number
-from edgeread.results import GAP, Word
+from edgeread.results import GAP
 
 LEAST_ALONE = 0.5  # the confidence that some word of a line must reach
 LEAST_IN_COMPANY = 0.25  # for the others, which are said with a warning
 SURE_WORD, SURE_NUMBER = 0.5, 0.85  # below these, a word and a number are doubtful
 SURELY_PRINT = 0.5  # the probability from which a token that is too doubtful to say is a gap
-SURE_LINE = 0.9  # a line whose words all reach this isn't read again from another view
 NOT_TEXT = 0.5  # the probability of being upside down, mirrored or foreign that drops a line
 FOREIGN, FOREIGN_LETTERS = 0.8, 2.5  # so probable, and so long in all, before it is reported
 ALIGNED = math.cos(math.radians(15))
@@ -31,19 +30,6 @@ class Words(NamedTuple):
 
     def take(self, chosen: Indices) -> "Words":
         return Words([self.texts[i] for i in chosen], self.bands[chosen], self.lines[chosen])
-
-    def results(self, scene_size: tuple[int, int], size: tuple[int, int]) -> list[Word]:
-        boxes, scores = (
-            self.bands.corners.clip(0, size).round(1).tolist(),
-            self.bands.score.tolist(),
-        )
-        return [
-            Word(text, round(score, 3), tuple(map(tuple, box)), is_doubtful(text, score))
-            for text, score, box in zip(self.texts, scores, boxes, strict=True)
-        ]
-
-
-NO_WORDS = Words([], Bands.empty(), np.empty(0, np.int64))
 
 
 def is_doubtful(text: str, confidence: float) -> bool:
@@ -75,10 +61,6 @@ def with_gaps(transcript: Transcript) -> list[Token]:
         for place, token in enumerate(transcript.tokens)
         if place in places or place in inner or token.printed >= SURELY_PRINT
     ]
-
-
-def is_sure(transcript: Transcript) -> bool:
-    return min((token.confidence for token in trusted(transcript)), default=0) >= SURE_LINE
 
 
 def unknown_script(transcripts: Sequence[Transcript]) -> bool:
