@@ -73,6 +73,8 @@ def test_a_date_is_given_as_it_is_printed(date):
         ("Date 03/04/202710:22", "03/04/2027"),
         ("3 April 2027\nYour visit is on 12 June 2027 at 10:20", "3 April 2027"),
         ("Bill date\tDue date\n03/04/27\t01/05/27", "03/04/27"),
+        ("No 7 03/04/27\nC3/04/27 10:22", "03/04/27"),
+        ("Pay before noon\nTea\nJam\nDate 03/04/27\n08/04/27 10:22", "03/04/27"),
         ("Date ?03/04/27", "?03/04/27"),
         ("Date … 04/2027", "?04/2027"),
         ("03/04/27\n08/04/27", "?03/04/27"),

@@ -71,7 +71,7 @@ _TIME = re.compile(r"\d:\d\d|\dh\d\d")
 _NOTHING_BETWEEN = re.compile(r"(?:[\W_]|\b(?:on|le|el|am|de|del|end|fin|ende|no)\b)*")
 
 # A score for being the document's own date is the sum of these.
-LABELLED, TIMED, REPEATED, IN_SENTENCE, OTHER_LABEL = 3, 2, 1, -3, -4
+LABELLED, TIMED, REPEATED, IN_SENTENCE, GLUED, OTHER_LABEL = 3, 2, 1, -3, -3, -4
 LONGEST_RUN = 5  # of labels that wait for their dates
 
 
@@ -126,9 +126,9 @@ def _paired(printed: Print, run: Sequence[Label], dates: Sequence[Date]) -> Iter
     if len(dated) > 1 and dated[-1].kind is Kind.DATE and dated[-2].kind is Kind.EXPIRY:
         dated.pop()  # as in "best before: see the date below"
     plain = [date for date in dates if date.form > Form.DIGITS]
-    if len({label.kind for label in dated}) == len(dated) == len(plain) > 1:  # as under headings
-        for own, date in zip(dated, plain, strict=True):
-            yield Labelled(date, own, _lines_between(printed, own, date) <= len(run))
+    headings = [own for own in dated if _lines_between(printed, own, dates[0]) <= len(plain)]
+    if len({label.kind for label in headings}) == len(headings) == len(plain) > 1:
+        yield from (Labelled(date, own, True) for own, date in zip(headings, plain, strict=True))
         return
     if _is_lot_number(printed, run, dates[0]):
         yield Labelled(dates[0], run[-1], True)
@@ -211,6 +211,13 @@ def find_expiry(printed: Print) -> tuple[Answer, ...]:
     )
 
 
+def _is_glued(printed: Print, item: Labelled) -> bool:
+    """Whether a letter touches it: that may be its first digit, misread, or make it a code."""
+    start = item.date.place[0]
+    label_end = item.label.place[1] if item.label else None
+    return start != label_end and printed.folded[start - 1 : start].isalpha()
+
+
 def _merit(printed: Print, item: Labelled, counts: Counter[object]) -> int:
     start, end = item.date.place
     line_start, line_end = printed.line_range(start)
@@ -221,6 +228,7 @@ def _merit(printed: Print, item: Labelled, counts: Counter[object]) -> int:
         + OTHER_LABEL * (item.label is not None and not own)
         + IN_SENTENCE
         * bool(not item.label and _LEADS_IN.search(printed.folded[line_start:start][-9:]))
+        + GLUED * _is_glued(printed, item)
         + TIMED * bool(timed)
         + REPEATED * (counts[item.date.meanings] > 1)
     )
@@ -244,5 +252,6 @@ def find_dates(printed: Print) -> tuple[Answer, ...]:
     for item in ranked:
         others = (other for other in ranked if not other.date.meanings & item.date.meanings)
         rivalled = any(o.kind is item.kind and merits[o] >= merits[item] for o in others)
-        answers.append(_answer(printed, item, rivalled or item.date.form is not Form.FULL))
+        broken = item.date.form is not Form.FULL or _is_glued(printed, item)
+        answers.append(_answer(printed, item, rivalled or broken))
     return distinct(answers)
