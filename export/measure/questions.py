@@ -37,13 +37,19 @@ WORDINGS = (
 FORMATS = ("%d/%m/%Y", "%d.%m.%y", "%m/%Y", "%Y-%m-%d", "%d %b %Y", "%m/%y", "%b %Y", "%d %m %Y")
 
 
+def _value(text: str, question: str) -> str:
+    """A total without its currency or the zeros that end its decimals, or a date without marks."""
+    if question != "total":
+        return re.sub(r"\W", "", text).lower()
+    whole, _, decimals = re.sub(r"[^\d.]", "", re.sub(r",(?=\d\d\b)", ".", text)).partition(".")
+    return f"{whole}.{decimals.rstrip('0')}"
+
+
 def verdict(reading: Reading, question: str, wanted: str) -> str:
-    """Only letters and digits are compared and, for a total, only digits."""
     answers = find(reading, question)
     if not answers:
         return "none"
-    ignored = re.compile(r"\D" if question == "total" else r"\W")
-    right = ignored.sub("", answers[0].text).lower() == ignored.sub("", wanted).lower()
+    right = _value(answers[0].text, question) == _value(wanted, question)
     return ("right" if right else "wrong") + ", doubtful" * answers[0].doubtful
 
 
