@@ -33,7 +33,7 @@ _LABELS = {
         "a consommer, a consommer avant, a consommer avant le, a consommer jusqu au, "
         "a consommer de preference avant, a consommer de preference avant le, a utiliser avant, "
         "a consommer de preference avant fin, meilleur avant, peremption, date de peremption, "
-        "avant le, avant fin, antes del, "
+        "avant le, avant fin, antes del, consumir antes, "
         "date d expiration, date limite de consommation, valable jusqu au, dlc, ddm, dluo, "
         "mhd, haltbar, haltbar bis, mindestens haltbar bis, mindestens haltbar bis ende, "
         "verwendbar bis, verw bis, zu verbrauchen bis, verbrauchen bis, verfall, verfalldatum, "
