@@ -198,7 +198,7 @@ def real_lessons(train: Path, mined: Path) -> dict[str, Sources]:
         (0.8, _usable(_from_photos(load_photos(train / "icdar2013")))),
         (2.5, _usable(_from_photos(frames))),
         (0.3, _usable(_from_photos(load_photos(train / "svt"), cased=False))),
-        (1.2, [example for example in cuts if example.text]),
+        (2.0, [example for example in cuts if example.text]),
         (0.6, [example for example in cuts if not example.text]),
     )
     receipts = Sources((1, _usable(_from_photos(_if_present(train / "scans"), cased=False))))

@@ -8,6 +8,7 @@ import numpy as np
 
 from edgeread.results import GAP
 from export.synth.camera import Pixels, clouds
+from export.synth.finishes import STAND_OFF
 from export.synth.fonts import CAP_HEIGHT
 from export.synth.typeset import BASELINE, HEIGHT, SetLine
 
@@ -15,8 +16,9 @@ from export.synth.typeset import BASELINE, HEIGHT, SetLine
 # nothing is drawn between the two ranges, where neither label would be right.
 GRAZED, SPOILT = (-0.2, 0.06), (0.35, 0.9)
 NARROWEST = 13  # pixels; a narrower cover would pass for a letter
-ABUTTING = 4.5  # pixels from the next glyph; further off, a cover might be a border
+ABUTTING = 2.5  # pixels from the next glyph; further off, a cover might be a border
 SHOWN = 9  # pixels of a cover at a line's end that every cut includes
+BELOW_WHITE = 0.92  # glare on paper that is white already would look like a wide space
 BEYOND = 1000.0  # pixels past the end of any line's margin
 
 
@@ -59,10 +61,12 @@ def _edge(rng: random.Random, hidden: Pixels, seen: Pixels, through: bool) -> fl
 
 
 def cover(rng: random.Random, line: SetLine, glare: bool) -> Cover | None:
-    """Hide a stretch of a line of three glyphs or more. None if the outcome would be unclear."""
+    """Hide a stretch of a line. None if the line is too short, or the outcome would be unclear."""
+    if len(line.boxes) < 3:
+        return None
     boxes, inside = line.boxes, rng.random() < (0.75 if glare else 0.3)
     first, last = _hidden(rng, line.text, inside)
-    through = rng.random() < (0.35 if inside or not glare else 1)
+    through = rng.random() < (0.4 if inside else 1 if glare else 0.65)
     left, right = -BEYOND, BEYOND + line.ink.shape[1]
     if first > 0:
         left = _edge(rng, boxes[first], boxes[first - 1], through and (first < last or not inside))
@@ -80,6 +84,18 @@ def cover(rng: random.Random, line: SetLine, glare: bool) -> Cover | None:
         )
     opacity = _opacity(rng, line.ink.shape[1], left, right, glare)
     return Cover(SetLine(text, line.ink, seen, span), opacity, not through)
+
+
+def border(rng: random.Random, line: SetLine) -> Cover:
+    """What looks like a cover, but stands off from one end of the line or both: no gap."""
+    first, last, width = float(line.boxes[0, 0]), float(line.boxes[-1, 2]), line.ink.shape[1]
+    left, right = (STAND_OFF + rng.expovariate(1 / 5) for _ in range(2))
+    left, right = first - min(left, 30), last + min(right, 30)
+    before, after = rng.choice(((True, False), (False, True), (True, True)))
+    xs = np.arange(width, dtype=np.float32)
+    opacity = np.maximum(before * (left - xs), after * (xs - right)) / rng.uniform(1, 3)
+    span = (left - SHOWN if before else first, right + SHOWN if after else last)
+    return Cover(line._replace(span=span), np.tile(opacity.clip(0, 1), (HEIGHT, 1)), False)
 
 
 def _opacity(rng: random.Random, width: int, left: float, right: float, glare: bool) -> Pixels:
@@ -120,7 +136,7 @@ def under_glare(rng: random.Random, pixels: Pixels, opacity: Pixels) -> Pixels:
     """Light is added until the sensor is full, so the paper whitens before the ink does."""
     halo = cv2.blur(opacity, (15, 15)) * rng.choice((0, 0, 20, 50))
     return np.asarray(
-        np.minimum(pixels + 255 * opacity + halo, 255) * rng.uniform(0.7, 1), np.float32
+        np.minimum(BELOW_WHITE * pixels + 255 * opacity + halo, 255) * rng.uniform(0.7, 1), np.float32
     )
 
 

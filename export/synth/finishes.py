@@ -10,7 +10,7 @@ from export.synth.camera import Pixels, clouds, noise
 from export.synth.fonts import CAP_HEIGHT
 from export.synth.typeset import BASELINE, HEIGHT, MARGIN, SetLine
 
-STAND_OFF = 6  # pixels between print and a broad border; anything nearer may be covering it
+STAND_OFF = 4  # pixels between print and a broad border; anything nearer may be covering it
 
 
 def _shifted(ink: Pixels, dx: float, dy: float) -> Pixels:

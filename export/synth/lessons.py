@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 
-from export.synth import displays, dots
+from export.synth import covers, displays, dots
 from export.synth.alphabets import LATIN, Kind, folded
 from export.synth.fonts import Font
 from export.synth.scripts import OtherScripts
@@ -97,11 +97,17 @@ class Lessons:
         return self._typesetter.printed(rng, text[:LONGEST].strip(), Spacing.PAGE)
 
     def covered(self, rng: random.Random) -> Strip | None:
-        return self._maker.covered(rng, self._to_hide(rng, self._short_text(rng)), glare=False)
+        cover = covers.cover(rng, self._to_hide(rng, self._short_text(rng)), glare=False)
+        return cover and self._maker.covered(rng, cover, glare=False)
+
+    def bordered(self, rng: random.Random) -> Strip | None:
+        cover = covers.border(rng, self._to_hide(rng, self._short_text(rng)))
+        return self._maker.covered(rng, cover, glare=False)
 
     def glared(self, rng: random.Random) -> Strip | None:
         text = self._wording.prose(rng, 4, "en") if rng.random() < 0.5 else self._short_text(rng)
-        return self._maker.covered(rng, self._to_hide(rng, text), glare=True)
+        cover = covers.cover(rng, self._to_hide(rng, text), glare=True)
+        return cover and self._maker.covered(rng, cover, glare=True)
 
     def cut_off(self, rng: random.Random) -> Strip | None:
         strip = self._anywhere(rng, self._short_text(rng))

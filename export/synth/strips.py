@@ -137,16 +137,14 @@ class StripMaker:
         harshness = rng.random() ** 1.5 * min(_room(boxes), 0.8)
         return Strip(photograph(rng, pixels, 0.7 * tones.contrast, harshness), line.text, boxes)
 
-    def covered(self, rng: random.Random, line: SetLine, glare: bool) -> Strip | None:
+    def covered(self, rng: random.Random, cover: covers.Cover, glare: bool) -> Strip | None:
         """Partly under a thumb, an object or glare."""
-        cover = covers.cover(rng, line, glare) if len(line.boxes) > 2 else None
-        if cover is None:
-            return None
+        line = cover.line
         layer = (
             finishes.restyle(rng, line.ink) if rng.random() < 0.3 else line.ink / np.float32(255)
         )
         layers = np.dstack([self._surrounded(rng, layer, line), cover.opacity])
-        layers, boxes = poses.straight(rng, layers, cover.line, wobble=0.07, pitch=7)
+        layers, boxes = poses.straight(rng, layers, line, wobble=0.07, pitch=7)
         layer, opacity = cv2.split(layers)
         tones = Tones.choose(rng, 60, 225)
         pixels = self._painted(rng, layer, tones, 0.15)
@@ -156,10 +154,12 @@ class StripMaker:
             pixels = covers.under_object(rng, pixels, opacity, *tones, cover.abuts)
         harshness = rng.random() * min(_room(boxes), 0.6)
         seen = photograph(rng, pixels, tones.contrast / 2, harshness)
+        if GAP not in line.text:
+            return Strip(seen, line.text, boxes)
         hidden = np.flatnonzero(opacity[STRIP_HEIGHT // 2] > 0.5)
         if not len(hidden):
             return None
-        return Strip(seen, cover.line.text, boxes, gap=(int(hidden[0]), int(hidden[-1]) + 1))
+        return Strip(seen, line.text, boxes, gap=(int(hidden[0]), int(hidden[-1]) + 1))
 
 
 def at_the_edge(rng: random.Random, strip: Strip, spoilt: bool) -> Strip | None:

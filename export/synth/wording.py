@@ -41,6 +41,8 @@ MARKS = (
     "|{word}_{word}|{word}_{n}|{word}_{word}.{word}|{word}.{word}@{word}.{domain}|_{word}"
     "|{word}_{word}@{word}.{domain}|www.{word}.{domain}/{word}|{word}.{domain}|{n}.{n}.{n}.{n}"
     "|{elision}|{elision}|{elision}|{word}'s|{word}s'|{capital}'{word}|{serial}|{serial}|{serial}"
+    "|0g|0g|0g {word}|0mg|0ml|0|{WORD}_{WORD}|{WORD}_{n}|{WORD} {sign} {n}|{letter}.{word}@{word}"
+    "|{sign}|{word} 0|{letter} {sign} {digit}"
     "|{serial}-{serial}|{capital}/{capital} {serial}|{n}/{n}|{digit} {digit}/{digit}|{n}'{digit}\""
 ).split("|")
 RARE_MARKS = (
