@@ -5,8 +5,9 @@ import re
 import tomllib
 import types
 from dataclasses import dataclass, field, fields, is_dataclass
+from math import ceil
 from pathlib import Path
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from edgeread.errors import SettingsError, reason
 
@@ -25,6 +26,7 @@ ToldLanguage = Literal[
 PackName = Literal["chinese", "korean", "arabic", "devanagari", "thai"]
 PresetName = Literal["default", "thorough", "neumann-matas", "yang"]
 NAME = re.compile(r"[\w-]+")  # safe in an MQTT topic
+Pixels = TypeVar("Pixels", bound=Any)  # an array; this module loads no NumPy
 
 
 def read_text(path: Path) -> str:
@@ -138,16 +140,33 @@ class MqttSettings:
 
 
 @dataclass(frozen=True)
+class NumberSettings:
+    """What is known of a display's number. A reading that breaks a rule gives no value."""
+
+    digits: int | None = within(None, 1, 15)  # all of them, with leading zeros and decimals
+    decimals: int | None = within(None, 0, 15)
+    unit: str | None = None
+    min: float | None = within(None, -1e15, 1e15)
+    max: float | None = within(None, -1e15, 1e15)
+    max_rate: float | None = within(None, 0, 1e15)  # of change, a minute
+    never_falls: bool = False
+    interval_seconds: float = within(0.5, 0, 86400)
+    device_class: str | None = None  # Home Assistant's, where the unit doesn't tell it
+
+    def __post_init__(self) -> None:
+        if self.digits is not None and (self.decimals or 0) > self.digits:
+            raise SettingsError("regions.number.digits counts the decimals too")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise SettingsError("regions.number.min is above its max")
+
+
+@dataclass(frozen=True)
 class Region:
     name: str = ""
-    # Left, top, right, bottom, as shares of the frame.
-    box: tuple[float, ...] = (
-        0.0,
-        0.0,
-        1.0,
-        1.0,
-    )
+    box: tuple[float, ...] = (0.0, 0.0, 1.0, 1.0)  # left, top, right, bottom, as shares
     characters: str | None = None
+    angle: float = within(0.0, -180, 180)  # degrees clockwise, about the box's middle
+    number: NumberSettings | None = None
 
     def __post_init__(self) -> None:
         if not NAME.fullmatch(self.name):
@@ -159,6 +178,20 @@ class Region:
             raise SettingsError(
                 f"regions.box of {self.name} must be left, top, right, bottom, from 0 to 1"
             )
+        if self.angle and not self.number:
+            raise SettingsError(
+                f"regions.angle of {self.name} needs regions.number; text is read at any angle"
+            )
+
+    def bounds(self, width: int, height: int) -> tuple[int, int, int, int]:
+        """The box, unturned, in the pixels of a picture of that size."""
+        left, top, right, bottom = self.box
+        return int(left * width), int(top * height), ceil(right * width), ceil(bottom * height)
+
+    def cropped(self, pixels: Pixels) -> Pixels:
+        left, top, right, bottom = self.bounds(pixels.shape[1], pixels.shape[0])
+        part: Pixels = pixels[top:bottom, left:right]
+        return part
 
 
 @dataclass(frozen=True)
@@ -177,13 +210,22 @@ class Settings:
 
     @classmethod
     def load(cls, path: str | Path) -> "Settings":
-        """Relative paths in the file start from its own folder."""
-        text = read_text(Path(path))
+        return cls.parse(read_text(Path(path)), path)
+
+    @classmethod
+    def parse(cls, text: str, path: str | Path) -> "Settings":
+        """Relative paths start from the folder of the file that the text is from."""
         try:
             settings: Settings = _convert(cls, tomllib.loads(text), "", Path(path).parent)
         except (tomllib.TOMLDecodeError, SettingsError) as error:
             raise SettingsError(f"{path}: {error}") from None
         return settings
+
+
+def regions_from(tables: object) -> tuple[Region, ...]:
+    """From a list of tables such as a settings file holds."""
+    settings: Settings = _convert(Settings, {"regions": tables}, "", Path())
+    return settings.regions
 
 
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}

@@ -90,3 +90,19 @@ class TextEvent(Event):
             "language": self.language,
             **{key: value for key, value in optional.items() if value},
         }
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValueEvent(Event):
+    """What a number region shows: a value with its text, or else the reason why there is none."""
+
+    kind = "value"
+    region: str
+    text: str = ""
+    value: float | None = None
+    reason: str | None = None
+
+    @property
+    def details(self) -> Mapping[str, Any]:
+        reason = {"reason": str(self.reason)} if self.reason else {}
+        return {"region": self.region, "text": self.text, "value": self.value, **reason}

@@ -21,6 +21,7 @@ from edgeread.live.announcing.outbox import Outbox
 from edgeread.live.capture.feeds import POLL_SECONDS, Feed, feed_for, is_camera
 from edgeread.live.capture.video import Frame
 from edgeread.live.events import ErrorEvent, Event, GuidanceEvent, StatusEvent
+from edgeread.live.meters.observer import NumberObserver
 from edgeread.live.observer import News, Observer, TextObserver
 from edgeread.live.requests import Request
 from edgeread.reader import Reader
@@ -100,6 +101,8 @@ class Watcher:
             self._translator.close()
 
     def _observer_for(self, region: Region | None) -> Observer:
+        if region and region.number:
+            return NumberObserver(region, self._ids)
         return TextObserver(self._pipeline, region, self.settings.watch.forget_seconds, self._ids)
 
     @property
