@@ -44,7 +44,7 @@ trap 'echo "install.sh: the service stays stopped until this script has run to i
 prefix=$root/opt/edgeread
 PATH=$root/usr/bin:$PATH python3 -m venv --system-site-packages "$prefix"
 numpy=$("$prefix/bin/python" -c 'import numpy; print(numpy.__version__)')
-"$prefix/bin/pip" install "numpy==$numpy" "$here/..[video,mqtt,pdf,scripts]"
+"$prefix/bin/pip" install "numpy==$numpy" "$here/..[video,mqtt,pdf,preview,scripts]"
 for pack in $packs; do
     XDG_DATA_HOME=$root/usr/local/share "$prefix/bin/edgeread" scripts add "$pack" ||
         echo "install.sh: going on without the $pack pack" >&2

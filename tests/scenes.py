@@ -1,15 +1,20 @@
 """Pictures, films and commands for the tests."""
 
 import os
+import queue
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import av
 import numpy as np
 import pytest
+from paho.mqtt import client as mqtt
 from PIL import Image, ImageDraw, ImageFont
+
+from export.measure.services import wait_until
 
 LIBRARY = "City Library\nOpen 9:30 to 18:00"
 ROOT = Path(__file__).parents[1]
@@ -28,9 +33,9 @@ def page(items, size=(640, 400), height=36, ink="black", ground="white", mode="R
     return image
 
 
-def write_video(path, pictures, rotation=0, container=None):
+def write_video(path, pictures, rotation=0, container=None, fps=15):
     with av.open(str(path), "w", container) as file:
-        stream = file.add_stream("libx264", 15, {"crf": "18", "preset": "ultrafast", "g": "10"})
+        stream = file.add_stream("libx264", fps, {"crf": "18", "preset": "ultrafast", "g": "10"})
         stream.width, stream.height = pictures[0].size
         if rotation:
             stream.set_display_rotation(rotation)
@@ -58,3 +63,29 @@ def system_font(name):
 
 def centres(reading):
     return np.array([np.mean(word.box, 0) for word in reading.words])
+
+
+@contextmanager
+def listener(port, prepare=lambda client: None):
+    """A queue of (topic, payload, retained)."""
+    inbox, client, ready = queue.Queue(), mqtt.Client(mqtt.CallbackAPIVersion.VERSION2), []
+    client.on_message = lambda _, __, message: inbox.put(
+        (message.topic, message.payload.decode(), message.retain)
+    )
+    client.on_subscribe = lambda *_: ready.append(True)
+    prepare(client)
+    client.connect("127.0.0.1", port)
+    client.subscribe("#", 1)
+    client.loop_start()
+    wait_until(lambda: ready)
+    yield inbox
+    client.disconnect()
+    client.loop_stop()
+
+
+def until(inbox, topic, payload=None):
+    """The last payload of each topic, up to the one awaited."""
+    seen = {}
+    while topic not in seen or payload not in (None, seen[topic]):
+        name, seen[name], _ = inbox.get(timeout=30)
+    return seen

@@ -70,6 +70,16 @@ def test_colour_and_a_still_at_the_modes_full_size(camera):
         frame.still()
 
 
+def test_red_on_green_is_heard(camera):
+    camera.picture = page("Danger", ink="#ff0000", ground="#008200", height=70)
+    watcher = Watcher(settings=Settings(camera=SETTINGS, speech=SpeechSettings("none")))
+    watchdog = threading.Timer(15, watcher.close)
+    watchdog.start()
+    with closing(iter(watcher)) as events:
+        assert next((event.text for event in events if event.text), None) == "Danger"
+    watchdog.cancel()
+
+
 def test_the_deepest_of_equal_sensor_modes_is_chosen(camera):
     camera.formats = ["SBGGR8", "SBGGR10_CSI2P"]  # as Camera Module 2 offers
     with closing(picamera_frames(SETTINGS)) as frames:

@@ -200,6 +200,7 @@ def test_ctrl_c_and_a_closed_pipe_end_quietly(photo_file, how):
         ("read", "--speech-command", signal.SIGTERM),
         ("read", "--translate-command", signal.SIGHUP),
         ("watch", "--speech-command", signal.SIGHUP),
+        ("watch", "--translate-command", signal.SIGTERM),
     ],
 )
 def test_a_signal_ends_a_hung_child_at_once(photo, photo_file, tmp_path, verb, child, number):
@@ -251,6 +252,14 @@ def test_progress_shows_on_a_terminal(photo_file, style, redraws):
     shown = os.read(screen, 4096).decode()
     assert "2 of 2 read" in shown
     assert ("\033" in shown) == redraws
+
+
+def test_find_prints_and_says_only_the_answer(tmp_path, capsys):
+    page(["Coffee 3.50", "Cake 4.20", "Total 7.70"]).save(bill := tmp_path / "bill.png")
+    command = ["read", str(bill), "--speech-command", f"cat >> {tmp_path}/said", "--find"]
+    assert [main([*command, "total"]), main([*command, "expiry"])] == [0, 0]
+    assert capsys.readouterr().out == "Total 7.70\n"
+    assert (tmp_path / "said").read_text() == "Total: 7.70\nno expiry date found\n"
 
 
 def test_speaking_hands_each_block_to_the_command(photo_file, tmp_path):

@@ -12,7 +12,7 @@ import stat
 import subprocess
 import tempfile
 import threading
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import get_args
@@ -21,7 +21,6 @@ import gpiozero
 import numpy as np
 import pytest
 from gpiozero.pins.mock import MockFactory
-from paho.mqtt import client as mqtt
 
 from edgeread import DeviceError, Settings, SettingsError, Watcher
 from edgeread.cli import service
@@ -31,9 +30,9 @@ from edgeread.live.capture.feeds import Recording
 from edgeread.live.capture.video import Frame
 from edgeread.live.daemon import serve
 from edgeread.live.events import TextEvent
-from edgeread.settings import Buttons, Command, MqttSettings, ReaderSettings, SpeechSettings
+from edgeread.settings import Buttons, Command, MqttSettings, ReaderSettings, Region, SpeechSettings
 from export.measure.services import broker, free_port, wait_until
-from scenes import EDGEREAD, LIBRARY, ROOT, edgeread, needs, write_video
+from scenes import EDGEREAD, LIBRARY, ROOT, edgeread, listener, needs, until, write_video
 
 
 def test_the_sample_settings_name_every_key_with_its_default(tmp_path):
@@ -156,32 +155,6 @@ def test_the_daemon_under_systemd_with_keys_and_its_socket(photo, tmp_path):
         assert not Path(runtime, "edgeread").exists()
 
 
-@contextmanager
-def listener(port, prepare=lambda client: None):
-    """A queue of (topic, payload, retained)."""
-    inbox, client, ready = queue.Queue(), mqtt.Client(mqtt.CallbackAPIVersion.VERSION2), []
-    client.on_message = lambda _, __, message: inbox.put(
-        (message.topic, message.payload.decode(), message.retain)
-    )
-    client.on_subscribe = lambda *_: ready.append(True)
-    prepare(client)
-    client.connect("127.0.0.1", port)
-    client.subscribe("#", 1)
-    client.loop_start()
-    wait_until(lambda: ready)
-    yield inbox
-    client.disconnect()
-    client.loop_stop()
-
-
-def until(inbox, topic, payload=None):
-    """The last payload of each topic, up to the one awaited."""
-    seen = {}
-    while topic not in seen or payload not in (None, seen[topic]):
-        name, seen[name], _ = inbox.get(timeout=30)
-    return seen
-
-
 @needs("mosquitto", "mosquitto_passwd", "openssl")
 def test_mqtt_with_tls_a_password_and_discovery(photo, tmp_path):
     port, subject = free_port(), "-subj /CN=test -addext subjectAltName=IP:127.0.0.1"
@@ -238,7 +211,7 @@ def test_mqtt_with_tls_a_password_and_discovery(photo, tmp_path):
 def test_mqtt_waits_for_a_broker_and_returns_after_a_restart(tmp_path):
     port, faults = free_port(), []
     with closing(
-        Publisher(MqttSettings("127.0.0.1", port, "hall"), ["meter"], faults.append)
+        Publisher(MqttSettings("127.0.0.1", port, "hall"), [Region("meter")], faults.append)
     ) as publisher:
         wait_until(lambda: faults)
         for text in ("a/#+", "second"):

@@ -7,15 +7,27 @@ import zipfile
 
 from scenes import LIBRARY, ROOT
 
+LARGEST_PROCESS = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 def test_a_wheel_built_from_the_sdist(photo_file, tmp_path):
     litter = shutil.ignore_patterns(".*", "build", "dist", "*.so", "*.egg-info", "__pycache__")
     source = shutil.copytree(ROOT, tmp_path / "source", ignore=litter)
-    subprocess.run([sys.executable, "-m", "build", source], check=True, capture_output=True)
+    build = [sys.executable, "-m", "build", source]
+    kilobytes = int(subprocess.check_output([sys.executable, "-c", LARGEST_PROCESS, *build]))
+    assert kilobytes < 150_000  # setuptools waits beside the compiler with 50 MB
     with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
         names = wheel.namelist()
-    assert {"edgeread/py.typed", "edgeread/_native.pyi"} <= set(names)
+    assert {
+        "edgeread/py.typed",
+        "edgeread/_native.pyi",
+        "edgeread/live/adapters/preview/page.js",
+    } <= set(names)
     assert all(name.startswith("edgeread") for name in names)
 
     home = tmp_path / "home"

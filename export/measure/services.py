@@ -1,4 +1,4 @@
-"""Private PulseAudio and Mosquitto servers, for tests and benchmarks."""
+"""Private PulseAudio and Mosquitto servers, and a browser, for tests and benchmarks."""
 
 import os
 import shutil
@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,9 +17,9 @@ RATE = 22050
 
 @contextmanager
 def running(
-    *command: str | Path, output: int = subprocess.DEVNULL
+    *command: str | Path, output: int = subprocess.DEVNULL, errors: int = subprocess.DEVNULL
 ) -> Iterator["subprocess.Popen[bytes]"]:
-    with subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, stdout=output, stderr=errors) as process:
         try:
             yield process
         finally:
@@ -92,3 +93,18 @@ def broker(folder: Path, port: int, settings: str = "allow_anonymous true") -> I
     with running(program, "-c", folder / "mosquitto.conf"):
         wait_until(listening)
         yield
+
+
+@contextmanager
+def browser(width: int, height: int = 800) -> Iterator[Any]:
+    """A tab of headless Chromium."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-gpu", "--disable-quic"]
+        )
+        try:
+            yield chromium.new_page(viewport={"width": width, "height": height})
+        finally:
+            chromium.close()

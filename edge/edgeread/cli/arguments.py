@@ -14,12 +14,13 @@ EXAMPLES = {
   edgeread read sign.jpg --speak
   edgeread read photos/ --format json > text.jsonl
   edgeread read menu.jpg --format sentences --translate-command 'apertium -u spa-eng'
+  edgeread read receipt.pdf --find total
   edgeread read sign.jpg --draw boxes.png""",
     "watch": """\
   edgeread watch
   edgeread watch walk.mp4 --format json --speech none
   edgeread watch /dev/video0 --speech-command 'festival --tts'
-  edgeread watch --config /etc/edgeread.toml
+  edgeread watch --config /etc/edgeread.toml --preview 0.0.0.0:8080
 
 keys: space reads now, s stops, n goes to the next sentence, b goes back, r repeats, l spells,
 p pauses, t says the total, d the date, e the expiry date, m changes the mode""",
@@ -28,7 +29,7 @@ p pauses, t says the total, d the date, e the expiry date, m changes the mode"""
   edgeread scripts list
   edgeread scripts add korean
   edgeread scripts add chinese --from PP-OCRv6_rec_small.onnx""",
-    "doctor": "  edgeread doctor\n  edgeread doctor --config /etc/edgeread.toml",
+    "doctor": "  edgeread doctor\n  edgeread doctor --config /etc/edgeread.toml --draw view.jpg",
 }
 
 
@@ -39,6 +40,13 @@ def _between(low: int, high: int) -> Callable[[str], int]:
         return int(text)
 
     return number
+
+
+def _address(text: str) -> tuple[str, int]:
+    host, _, port = text.rpartition(":")
+    if not port.isdecimal() or int(port) > 65535:
+        raise argparse.ArgumentTypeError("must be a port, or a host and a port, as in 0.0.0.0:8080")
+    return host.strip("[]") or "127.0.0.1", int(port)
 
 
 def _shared(parser: argparse.ArgumentParser) -> None:
@@ -152,6 +160,7 @@ def _parser() -> argparse.ArgumentParser:
         default="text",
         help="lines, JSON Lines, Tesseract's table, or a block a line (default: text)",
     )
+    add("--find", metavar="WHAT", help="give only the total, date or expiry, or lines with words")
     add("--draw", type=Path, metavar="PATH", help="save the image with boxes; a folder for several")
     add("--explain", type=Path, metavar="DIR", help="save a picture of each stage")
     add("--speak", action="store_true", help="say the text; --speech and --speech-command imply it")
@@ -174,6 +183,14 @@ def _parser() -> argparse.ArgumentParser:
         help="lines, every event as JSON Lines, or a block a line (default: text)",
     )
     add("--realtime", action="store_true", help="pace a file like a camera")
+    add(
+        "--preview",
+        type=_address,
+        nargs="?",
+        const=("127.0.0.1", 8080),
+        metavar="[HOST:]PORT",
+        help="serve a page for aiming and regions (default: 127.0.0.1:8080); implies --realtime",
+    )
     add("--no-guidance", dest="watch.guidance", action="store_false", default=None,
         help="give no hints on aiming")  # fmt: skip
     _shared(watch)
@@ -181,7 +198,10 @@ def _parser() -> argparse.ArgumentParser:
     control = verb("control", "give a command to a running `edgeread watch`")
     control.add_argument("command", choices=get_args(Command), help="pause and mode are toggles")
     _scripts(verb("scripts", "list, add or remove the recognizers for further scripts"))
-    verb("doctor", "check the models, speed, camera, sound and broker, and say how to mend them")
+    doctor = verb("doctor", "check the models, camera, sound and broker, and say how to mend them")
+    doctor.add_argument(
+        "--draw", type=Path, metavar="FILE", help="save a frame with the regions and their readings"
+    )
     return parser
 
 

@@ -12,13 +12,16 @@ from PIL import Image
 from edgeread.cli import complain
 from edgeread.cli import service as installed
 from edgeread.cli.arguments import settings_of
+from edgeread.cli.pictures import save_picture
+from edgeread.cli.regions import drawn, read_regions
 from edgeread.errors import DeviceError, EdgereadError, ModelError
+from edgeread.inputs.images import Page
 from edgeread.live.adapters.host import Thermometer
 from edgeread.live.adapters.mqtt import check_broker
 from edgeread.live.announcing.guidance import DARK
 from edgeread.live.capture.feeds import feed_for
 from edgeread.live.capture.video import Frame
-from edgeread.reader import Reader
+from edgeread.reader import Reader, read_page
 from edgeread.settings import Settings
 from edgeread.speech.speaker import Speaker
 
@@ -46,7 +49,7 @@ def speed(settings: Settings) -> str:
     return f"one picture takes {1000 * seconds:.0f} ms"
 
 
-def camera(settings: Settings) -> str:
+def _settled_frame(settings: Settings) -> Frame:
     """Takes a second of frames, since the first ones are dark while the exposure settles."""
     frames: list[Frame] = []
     with closing(feed_for(settings.camera, False, complain)) as feed:
@@ -60,9 +63,30 @@ def camera(settings: Settings) -> str:
             frames[1:] = [item] if item else frames[1:]
     if not frames:
         raise DeviceError("no frame arrived")
-    if frames[-1].pixels.mean() < DARK:
+    return frames[-1].rotated(settings.camera.rotation)
+
+
+def _draw(settings: Settings, frame: Frame, path: Path) -> None:
+    pixels = frame.colour() if frame.colour else frame.pixels
+    page, pipeline = (
+        Page(pixels, pixels.shape[1], len(pixels)),
+        Reader(**vars(settings.reader)).pipeline,
+    )
+    if settings.regions:
+        picture = drawn(page, *read_regions(pipeline, page, settings.regions))
+    else:
+        picture = drawn(page, read_page(pipeline, page, None), ())
+    save_picture(picture, path)
+
+
+def camera(settings: Settings, drawing: Path | None = None) -> str:
+    frame = _settled_frame(settings)
+    if drawing:
+        _draw(settings, frame, drawing)
+    if frame.pixels.mean() < DARK:
         raise DeviceError("the picture is black; is the lens covered?")
-    return "frames of {1}x{0} arrive".format(*frames[-1].pixels.shape)
+    height, width = frame.pixels.shape[:2]
+    return f"frames of {width}x{height} arrive" + (f", and one is in {drawing}" if drawing else "")
 
 
 def sound(settings: Settings) -> str:
@@ -98,12 +122,16 @@ REMEDIES: dict[Callable[[Settings], str], str] = {
 
 def run(options: argparse.Namespace) -> int:
     settings, failed = settings_of(options), False
-    applies = {broker: bool(settings.mqtt.host), service: installed.runs_from(options.config)}
+    applies: dict[object, bool] = {
+        broker: bool(settings.mqtt.host),
+        service: installed.runs_from(options.config),
+    }
     for check, remedy in REMEDIES.items():
         if not applies.get(check, True):
             continue
         try:
-            print(f"{check.__name__}: ok, {check(settings)}", flush=True)
+            finding = camera(settings, options.draw) if check is camera else check(settings)
+            print(f"{check.__name__}: ok, {finding}", flush=True)
         except EdgereadError as error:
             print(f"{check.__name__}: FAILED, {error}\n  {remedy}", flush=True)
             failed = True

@@ -1,14 +1,16 @@
 """`edgeread read`."""
 
 import argparse
+import json
 import os
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from edgeread.cli import complain, formats
 from edgeread.cli.arguments import settings_of
@@ -16,6 +18,7 @@ from edgeread.cli.pictures import Pictures
 from edgeread.cli.progress import Progress
 from edgeread.errors import DeviceError, InputError
 from edgeread.inputs import images
+from edgeread.language.questions import find
 from edgeread.language.sentences import translated
 from edgeread.language.translation import Translator
 from edgeread.pipeline import Trace
@@ -23,9 +26,20 @@ from edgeread.reader import Reader, read_page, repeats
 from edgeread.recognition.packs import advice
 from edgeread.results import Block, Reading
 from edgeread.speech.speaker import Speaker
-from edgeread.speech.wording import spoken
+from edgeread.speech.wording import spoken, spoken_answer
 
-Outcome = Reading | InputError
+if TYPE_CHECKING:
+    from edgeread.cli.regions import Finding
+
+
+class Sheet(NamedTuple):
+    """What one page gave."""
+
+    reading: Reading
+    findings: Sequence["Finding"] = ()  # one for each of the settings' regions
+
+
+Outcome = Sheet | InputError
 
 
 class Batch:
@@ -42,7 +56,8 @@ class Batch:
         speech = settings.speech
         aloud = options.speak or given["speech.engine"] or given["speech.command"]
         self.speaker = Speaker(speech if aloud else replace(speech, engine="none"))
-        self.voice = speech.voice
+        self.voice, self.regions = speech.voice, settings.regions
+        self.answered = False
         command = speech.translate_command
         self.translator = (
             Translator(command, speech.translate_seconds, speech.own_languages) if command else None
@@ -61,19 +76,29 @@ class Batch:
             self.fail(error)
             return []
 
+    def _sheet(self, page: images.Page, source: str, trace: Trace | None) -> Sheet:
+        if trace or not self.regions:  # the stages are always those of the whole picture
+            whole = Sheet(read_page(self.reader.pipeline, page, source, trace))
+            if not self.regions:
+                return whole
+        from edgeread.cli.regions import read_regions  # it would slow every start
+
+        return Sheet(*read_regions(self.reader.pipeline, page, self.regions, source))
+
     def _illustrate(
-        self, page: images.Page, reading: Reading, source: str, trace: Trace | None
+        self, page: images.Page, sheet: Sheet, source: str, trace: Trace | None
     ) -> Iterator[InputError]:
         """A picture that can't be saved doesn't keep the further pages from being read."""
         if not self.options.draw and not trace:
             return
-        from edgeread.cli import drawing  # Pillow's drawing and fonts would slow every start
+        from edgeread.cli import drawing, regions  # Pillow's drawing and fonts are slow to load
 
         try:
             if self.options.draw:
                 path = self.pictures.drawing_path(self.options.draw, source, page.number)
-                self.pictures.save(drawing.with_boxes(page.pixels, reading), path)
-            for stage, picture in drawing.stages(trace, page.pixels, reading) if trace else ():
+                self.pictures.save(regions.drawn(page, *sheet), path)
+            stages = drawing.stages(trace, page.pixels, sheet.reading) if trace else ()
+            for stage, picture in stages:
                 name = f"{self.pictures.stem(source, page.number)}.{stage}.png"
                 self.pictures.save(picture, self.options.explain / name)
         except InputError as error:
@@ -91,11 +116,11 @@ class Batch:
         try:
             for page in self._pages(source):
                 trace = Trace() if self.options.explain else None
-                reading = read_page(self.reader.pipeline, page, source, trace)
-                if not repeats(page, reading, before):
-                    yield reading
-                    yield from self._illustrate(page, reading, source, trace)
-                before = reading
+                sheet = self._sheet(page, source, trace)
+                if not repeats(page, sheet.reading, before):
+                    yield sheet
+                    yield from self._illustrate(page, sheet, source, trace)
+                before = sheet.reading
         except InputError as error:
             yield error
 
@@ -122,11 +147,32 @@ class Batch:
             self.fail(f"{error}; the original is given")
             return None
 
-    def show(self, reading: Reading) -> None:
-        self.pages += 1
-        translations = list(map(self._translated, reading.blocks))
-        rows = formats.rows(self.options.format, reading, self.pages, translations)
+    def _print(self, rows: Iterable[str], sheet: Sheet) -> None:
+        if self.options.format == "json" and sheet.findings:
+            regions = {"regions": [finding.to_dict() for finding in sheet.findings]}
+            rows = [json.dumps(json.loads(row) | regions, ensure_ascii=False) for row in rows]
         print("".join(f"{row}\n" for row in rows), end="", flush=True)
+        for finding in sheet.findings:
+            if finding.reason and self.options.format != "json":
+                complain(f"{sheet.reading.source}: {finding.region.name}: {finding.reason}")
+
+    def _answer(self, sheet: Sheet) -> None:
+        answers = find(sheet.reading, self.options.find)
+        self._print(
+            formats.found_rows(self.options.format, sheet.reading, self.pages, answers), sheet
+        )
+        if answers:
+            self.answered = True
+            self.speaker.say(spoken_answer(self.options.find, answers, self.voice))
+
+    def show(self, sheet: Sheet) -> None:
+        self.pages += 1
+        if self.options.find:
+            self._answer(sheet)
+            return
+        reading = sheet.reading
+        translations = list(map(self._translated, reading.blocks))
+        self._print(formats.rows(self.options.format, reading, self.pages, translations), sheet)
         if reading.unknown_script:
             hint = advice(reading.missing_scripts)
             unknown = "writing in a script that the recognizer doesn't know"
@@ -154,12 +200,14 @@ def run(options: argparse.Namespace) -> int:
         for outcomes in batch.outcomes():
             for outcome in outcomes:
                 progress.clear()
-                if isinstance(outcome, Reading):
+                if isinstance(outcome, Sheet):
                     batch.show(outcome)
                 else:
                     batch.fail(outcome)
             progress.advance()
         progress.clear()
+        if options.find and not batch.answered:
+            batch.speaker.say(spoken_answer(options.find, ()))
         batch.speaker.wait()
     for message in dict.fromkeys(batch.speaker.faults):
         batch.fail(message)

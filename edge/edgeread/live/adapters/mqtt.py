@@ -6,17 +6,17 @@ import secrets
 import socket
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
-from urllib.parse import quote
 
 from edgeread.errors import DeviceError, SettingsError, reason
+from edgeread.live.adapters.home_assistant import Topics, configuration
 from edgeread.live.adapters.host import network_fault
-from edgeread.live.events import Event, TextEvent
-from edgeread.settings import MqttSettings, read_text
+from edgeread.live.events import Event, TextEvent, ValueEvent
+from edgeread.settings import MqttSettings, Region, read_text
 
 BACKLOG = 200  # events kept while the broker is away
-STATE_LENGTH = 255  # Home Assistant refuses longer states; the attributes hold the whole text
 PATIENCE = 2.0  # seconds for the backlog to leave at the end
 CHECK_SECONDS = 8.0  # longer than paho's own wait for a connection
 
@@ -97,66 +97,98 @@ def check_broker(settings: MqttSettings) -> None:
 
 
 class Publisher:
-    """Topics come from the settings alone. Text travels inside JSON and is never retained."""
+    """Topics come from the settings alone. Text travels inside JSON; only values are retained."""
 
     def __init__(
-        self, settings: MqttSettings, regions: Sequence[str], report: Callable[[str], None]
+        self, settings: MqttSettings, regions: Sequence[Region], report: Callable[[str], None]
     ) -> None:
-        self._settings, self._regions, self._report = settings, regions, report
-        self._name = settings.name or re.sub(r"[^\w-]", "_", socket.gethostname(), flags=re.ASCII)
-        self._base = f"{settings.topic}/{self._name}"
-        self._availability, self._roll_call = f"{self._base}/availability", f"{self._base}/instance"
+        name = settings.name or re.sub(r"[^\w-]", "_", socket.gethostname(), flags=re.ASCII)
+        self._topics, self._discovery = Topics(settings.topic, name), settings.discovery
+        self._availability = self._topics.of("availability")
+        self._regions, self._on_trial, self._report = regions, set[str](), report
         self._instance = secrets.token_hex(8).encode()
         self._known = {self._instance}
+        # Values wait here, not in the client, so that the last one retained is always the newest.
+        self._unsent: deque[ValueEvent] = deque(maxlen=BACKLOG)
+        self._latest: dict[str, ValueEvent] = {}
+        self._lock = threading.RLock()
         self._connection = Connection(settings, lambda fault: report(f"{fault}; still trying"))
         self._client = self._connection.client
         self._client.will_set(self._availability, "offline", 1, retain=True)
         self._client.on_message = self._heard
         self._connection.open(self._greet)
 
-    def _text_topic(self, region: str | None) -> str:
-        return f"{self._base}/text" + (f"/{region}" if region else "")
+    def _retain(self, topic: str, payload: str) -> None:
+        """At QoS 0, which passes even when the backlog is full. Each greeting repeats these."""
+        self._client.publish(topic, payload, retain=True)
+
+    def _send_value(self, event: ValueEvent) -> None:
+        self._retain(self._topics.of("value", event.region), json.dumps(event.to_dict()))
+        state = "offline" if event.value is None else "online"
+        self._retain(self._topics.of("readable", event.region), state)
+
+    def _describe(self) -> None:
+        """The sensors, and their values. A value from an earlier run counts for nothing."""
+        regions: Sequence[Region | None] = self._regions or [None]
+        for region in regions if self._discovery else ():
+            topic = self._topics.discovery(region.name if region else None)
+            self._retain(topic, json.dumps(configuration(self._topics, region)))
+        waiting = {event.region for event in self._unsent}
+        for name in (region.name for region in self._regions if region.number):
+            if name not in self._latest or name in self._on_trial:
+                self._retain(self._topics.of("readable", name), "offline")
+            elif name not in waiting:
+                self._send_value(self._latest[name])
+        self._flush()
+
+    def _flush(self) -> None:
+        while self._unsent and self._client.is_connected():
+            self._send_value(self._unsent.popleft())
 
     def _greet(self) -> None:
-        # At QoS 0 these pass even when the backlog is full.
-        for region in (self._regions or [""]) if self._settings.discovery else ():
-            # Home Assistant takes only ASCII here.
-            sensor = quote(f"edgeread_{self._name}_{region or 'text'}").replace("%", "")
-            config = {
-                "name": region or "Text",
-                "unique_id": sensor,
-                "state_topic": self._text_topic(region),
-                "value_template": f"{{{{ value_json.text[:{STATE_LENGTH}] }}}}",
-                "json_attributes_topic": self._text_topic(region),
-                "availability_topic": self._availability,
-                "device": {
-                    "identifiers": [f"edgeread_{self._name}"],
-                    "name": f"edgeread {self._name}",
-                },
-            }
-            self._client.publish(
-                f"homeassistant/sensor/{sensor}/config", json.dumps(config), retain=True
-            )
-        self._client.publish(self._availability, "online", retain=True)
-        self._client.subscribe([(self._availability, 0), (self._roll_call, 0)])
-        self._client.publish(self._roll_call, self._instance)
+        with self._lock:
+            self._describe()
+        self._retain(self._availability, "online")
+        self._client.subscribe([(self._availability, 0), (self._topics.of("instance"), 0)])
+        self._client.publish(self._topics.of("instance"), self._instance)
 
     def _heard(self, _client: Any, _data: Any, message: Any) -> None:
         """A namesake that stops, or the will of this reader's last run, must not sign it off."""
         if self._connection.closing:
             return
-        if message.topic == self._availability and message.payload == b"offline":
-            self._client.publish(self._availability, "online", retain=True)
-        elif message.topic == self._roll_call and message.payload not in self._known:
+        if message.topic == self._availability:
+            if message.payload == b"offline":
+                self._retain(self._availability, "online")
+        elif message.payload not in self._known:
             self._known.add(message.payload)
-            self._client.publish(self._roll_call, self._instance)
-            self._report(f"another edgeread publishes as {self._name}; give each its own mqtt.name")
+            self._client.publish(message.topic, self._instance)
+            name = self._topics.name
+            self._report(f"another edgeread publishes as {name}; give each its own mqtt.name")
+
+    def set_regions(self, regions: Sequence[Region], on_trial: set[str]) -> None:
+        """Nothing is published of those on trial, whose boxes may be on any number meanwhile."""
+        with self._lock:
+            for name in {r.name for r in self._regions} - {r.name for r in regions}:
+                kept = (self._topics.of(kind, name) for kind in ("value", "readable"))
+                for topic in (self._topics.discovery(name), *kept):
+                    self._retain(topic, "")  # which makes the broker forget it
+            for name in on_trial - self._on_trial:
+                self._latest.pop(name, None)
+            self._regions, self._on_trial = regions, on_trial
+            self._describe()
 
     def publish(self, event: Event) -> None:
-        topic = f"{self._base}/{event.kind}"
-        if isinstance(event, TextEvent):
-            topic = self._text_topic(event.region)
-        self._client.publish(topic, json.dumps(event.to_dict()), 1)
+        region = event.region if isinstance(event, TextEvent | ValueEvent) else None
+        with self._lock:
+            if isinstance(event, ValueEvent):
+                self._latest[event.region] = event
+            if region in self._on_trial:
+                return
+            if isinstance(event, ValueEvent):
+                self._unsent.append(event)
+                self._flush()
+                return
+        self._client.publish(self._topics.of(event.kind, region), json.dumps(event.to_dict()), 1)
 
     def close(self) -> None:
         """Give the backlog a moment to leave, then sign off."""

@@ -3,6 +3,7 @@
 import errno
 import math
 import re
+import threading
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
@@ -22,6 +23,7 @@ MOST_BAD_PACKETS = 150  # in a row, before a camera is opened again: ten seconds
 # These state their length. For other containers FFmpeg estimates it from what is there.
 EXACT_CONTAINERS = ("avi", "flv", "matroska", "mov")
 LENGTH_TOLERANCE = 0.25  # seconds by which a whole file may end early, beside its last frame
+_converting = threading.Lock()  # a frame has one converter, which the preview's thread uses too
 
 Picture = Callable[[], Bytes]  # made only for the few frames that are read
 Report = Callable[[str], None]  # takes a fault after which the frames go on
@@ -91,7 +93,8 @@ class _Display(NamedTuple):
     def pixels(self, frame: Any, form: str) -> Bytes:
         width = round(frame.width * max(self.pixel_aspect, 1))
         height = round(frame.height / min(self.pixel_aspect, 1))
-        pixels: Bytes = frame.to_ndarray(width=width, height=height, format=form)
+        with _converting:
+            pixels: Bytes = frame.to_ndarray(width=width, height=height, format=form)
         return (pixels.swapaxes(0, 1) if self.transposed else pixels)[:: self.down, :: self.across]
 
 
