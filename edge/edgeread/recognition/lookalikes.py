@@ -129,10 +129,12 @@ def _pulls(line: Counter[str], scene: Counter[str], language: str) -> dict[str, 
 
 
 def _is_plain_latin(text: str, expected: Expectation) -> bool:
-    """Most scenes are, and so never load the further word tables."""
+    """Most scenes are, and never load the further word tables to find that out."""
     if SCRIPT_OF_LANGUAGE.get(expected.language, LATIN) != LATIN or _CYRILLIC_OR_GREEK.search(text):
         return False
-    return all(map(expected.prior.bonus, _LONG_AND_ALIKE.findall(text)))
+    unknown = [word for word in _LONG_AND_ALIKE.findall(text) if not expected.prior.bonus(word)]
+    others = [form for word in unknown for form in forms(word).values() if form != word]
+    return not others or not further_words().look_up(others).any()
 
 
 def _with_one_tail(word: str, scene: str) -> str:
@@ -165,6 +167,8 @@ def _reworded(transcript: Transcript, texts: Sequence[str]) -> Transcript:
 
 
 def _in_turkish_or_romanian(line: Transcript, scene: str, expected: Expectation) -> Transcript:
+    if not any(token.text.startswith("l") or not token.text.isascii() for token in line.tokens):
+        return line
     words = (_with_one_tail(token.text, scene) for token in line.tokens)
     return _reworded(line, [_with_capital_i(word, wide_prior(expected)) for word in words])
 
@@ -172,7 +176,7 @@ def _in_turkish_or_romanian(line: Transcript, scene: str, expected: Expectation)
 def settled(transcripts: Sequence[Transcript], expected: Expectation) -> Sequence[Transcript]:
     """The lines of a scene, with each word of look-alike letters in its likeliest script."""
     text = " ".join([token.text for line in transcripts if line.by_shape for token in line.tokens])
-    if _TURKISH_OR_ROMANIAN.search(text):
+    if not text.isascii() and _TURKISH_OR_ROMANIAN.search(text):
         transcripts = [_in_turkish_or_romanian(line, text, expected) for line in transcripts]
     if not text or _is_plain_latin(text, expected):
         return transcripts

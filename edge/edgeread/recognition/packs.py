@@ -27,21 +27,23 @@ class Pack(NamedTuple):
     @property
     def own_path(self) -> Path:
         """Where this user's copy belongs."""
-        return _data_folders()[0] / FOLDER / f"{self.name}.onnx"
+        return Path(_folders()[0], f"{self.name}.onnx")
 
     @property
     def path(self) -> Path | None:
         """The copy that is used, if it is installed: the user's own before the whole system's."""
-        places = (folder / FOLDER / f"{self.name}.onnx" for folder in _data_folders())
-        return next(filter(os.path.isfile, places), None)
+        places = (f"{folder}/{self.name}.onnx" for folder in _folders())
+        return next(map(Path, filter(os.path.isfile, places)), None)
 
 
-def _data_folders() -> list[Path]:
+def _folders() -> list[str]:
     """By the XDG Base Directory Specification, in which a relative path counts as none."""
     own = os.environ.get("XDG_DATA_HOME", "")
     shared = os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
     first = own if own.startswith("/") else os.path.expanduser("~/.local/share")  # noqa: PTH111 (it never raises)
-    return [Path(first), *(Path(name) for name in shared.split(":") if name.startswith("/"))]
+    return [
+        f"{name}/{FOLDER}" for name in (first, *(n for n in shared.split(":") if n.startswith("/")))
+    ]
 
 
 PACKS = {
@@ -91,6 +93,13 @@ PACKS = {
     )
 }
 FOR_SCRIPT = {pack.script: pack for pack in PACKS.values()}
+
+
+def installed() -> list[Pack]:
+    """As they are now, so that a running program takes up a new one."""
+    if not any(map(os.path.isdir, _folders())):
+        return []
+    return [pack for pack in PACKS.values() if pack.path]
 
 
 def advice(missing: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """A line recognizer in PaddleOCR's ONNX format, for other scripts or stronger models."""
 
 from pathlib import Path
+from unicodedata import category
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from edgeread.language.bidirectional import in_logical_order, is_right_to_left
 from edgeread.language.scripts import LATIN, has_square_letters, letter_script
 from edgeread.recognition.confidence import LineEvidence
 from edgeread.recognition.ctc import Decoder
-from edgeread.recognition.interface import Expectation, Token, Transcript
+from edgeread.recognition.interface import Expectation, Token, Transcript, is_number
 from edgeread.recognition.line_recognizer import confidence_for
 from edgeread.recognition.selection import LEAST_IN_COMPANY
 from edgeread.results import GAP
@@ -50,9 +51,9 @@ def _peaks(probabilities: Floats) -> Floats:
 
 
 def _with_gaps(probabilities: Floats, classes: list[str]) -> Floats:
-    """With one more class, for a gap, in place of each foreign letter that is only a guess."""
-    foreign = np.array(list(map(is_foreign, classes)))[probabilities.argmax(1)]
-    guessed = foreign & (_peaks(probabilities) < LEAST_CHARACTER)
+    """With one more class, for a gap, in place of each letter or digit that is only a guess."""
+    meaningful = np.array([entry.isalnum() for entry in classes])[probabilities.argmax(1)]
+    guessed = meaningful & (_peaks(probabilities) < LEAST_CHARACTER)
     return np.column_stack([probabilities * ~guessed[:, None], guessed]).astype(np.float32)
 
 
@@ -61,6 +62,13 @@ def _is_print(probabilities: Floats, classes: list[str]) -> bool:
     inked = np.array([bool(entry.strip()) for entry in classes])[codes]
     peaks = _peaks(probabilities)[inked & (np.diff(codes, prepend=0) != 0)]
     return bool(len(peaks) and peaks.mean() >= (LEAST_LINE if len(peaks) > 1 else LEAST_LONE))
+
+
+def _confidence(word: str, peaks: list[float]) -> float:
+    """By its weakest character; squared, since these models are surer than they are right."""
+    if len(word) == len(peaks) and not is_number(word):  # else every mark matters
+        peaks = [p for c, p in zip(word, peaks, strict=True) if category(c)[0] in "LM"]
+    return max(min(peaks), LEAST_CHARACTER) ** 2
 
 
 def _vetted(tokens: list[Token]) -> list[Token]:
@@ -116,7 +124,7 @@ class PaddleRecognizer:
         foreign = any(is_foreign(classes[code]) for code in raw.argmax(1).tolist())
         if foreign and not _is_print(raw, classes):
             return Transcript(view, [])
-        probabilities = np.ascontiguousarray(_with_gaps(raw, classes))
+        probabilities = np.ascontiguousarray(_with_gaps(raw, classes) if foreign else raw)
         texts, columns, starts, evidence = Decoder([*classes[1:], GAP]).words(
             probabilities, expected
         )
@@ -125,8 +133,8 @@ class PaddleRecognizer:
         tokens, edge = [], MARGIN / (1 + 2 * MARGIN)
         for n, (right, printed) in enumerate(self.confidence(evidence, facts)):
             first, last = starts[n], starts[n + 1] - 1
-            if is_foreign(texts[n]):  # squared, since these models are surer than they are right
-                right, printed = float(peaks[first : last + 1].min()) ** 2, 1.0
+            if is_foreign(texts[n]):
+                right, printed = _confidence(texts[n], peaks[first : last + 1].tolist()), 1.0
             half = HALF_SQUARE if has_square_letters(texts[n]) else HALF_LETTER
             reach = half / float(view.aspect[0])
             extent = shares[first] - reach, edge, shares[last] + reach, 1 - edge

@@ -11,7 +11,7 @@ from edgeread.core.bands import Bands
 from edgeread.core.models import Model
 from edgeread.recognition.interface import Expectation, Transcript
 from edgeread.recognition.line_recognizer import LineRecognizer
-from edgeread.recognition.packs import FOR_SCRIPT, PACKS, Pack
+from edgeread.recognition.packs import FOR_SCRIPT, Pack, installed
 from edgeread.recognition.paddle import PaddleRecognizer
 from edgeread.recognition.selection import NOT_TEXT
 from edgeread.scene import Scene
@@ -55,7 +55,7 @@ class Router:
         first = self.latin(scene, line, expected)
         if expected.once or expected.characters is not None:
             return first
-        for pack in PACKS.values() if first.other_script > SUSPECT else ():
+        for pack in installed() if first.other_script > SUSPECT else ():
             if transcript := _by_pack(pack, scene, line, expected):
                 return transcript
         return first._replace(by_shape=True)
