@@ -66,7 +66,7 @@ def _divided(rows: list[Span], table_rows: set[Span]) -> Iterator[tuple[list[Spa
     start = 0
     for before, after in pairwise([-1, *places, len(rows)]):
         between = rows[before + 1 : after]
-        if Column(between).is_prose:
+        if len(between) > 1 and Column(between).is_prose:
             if start <= before:
                 yield rows[start : before + 1], True
             yield between, False

@@ -47,10 +47,12 @@ def is_value(text: str) -> bool:
 
 
 class Column:
-    """Cells from the top down. What they hold is worked out only when it is asked for."""
+    """Cells from the top down."""
 
     def __init__(self, cells: list[Span]) -> None:
         self.cells = cells
+        self.words_a_line = sum([len(cell.parts) for cell in cells]) / max(len(cells), 1)
+        self.is_prose = len(cells) > 1 and self._runs_on()
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -60,23 +62,18 @@ class Column:
         return [cell.text for cell in self.cells]
 
     @cached_property
-    def words_a_line(self) -> float:
-        return sum(len(cell.parts) for cell in self.cells) / len(self)
-
-    @cached_property
     def holds_values(self) -> bool:
         return 2 * sum(map(is_value, self.texts)) >= len(self)
 
-    @cached_property
-    def is_prose(self) -> bool:
+    def _runs_on(self) -> bool:
         """Whether its lines are full, and run on from one to the next."""
-        if len(self) < 2:
-            return False
-        wide = sum(cell.width / cell.size for cell in self.cells) > PROSE_WIDTH * len(self)
+        wide = sum([(c.right - c.left) / c.size for c in self.cells]) > PROSE_WIDTH * len(self)
         if not wide and self.words_a_line < PROSE_WORDS:
             return False
+        if not self._is_filled():
+            return False
         text = " ".join(self.texts)
-        if sum(map(str.isalpha, text)) < PROSE_LETTERS * len(text) or not self._is_filled():
+        if sum(map(str.isalpha, text)) < PROSE_LETTERS * len(text):
             return False
         if text == text.upper():
             return len(self) > 2 and (wide or self.has_broken_sentences)
@@ -85,7 +82,7 @@ class Column:
         return not phrases and 3 * lower_starts >= len(self) - 1
 
     def _is_filled(self) -> bool:
-        widths = list(pairwise(cell.width for cell in self.cells))
+        widths = list(pairwise([cell.right - cell.left for cell in self.cells]))
         return len(self) < 3 or 2 * sum(min(w) > FILLED * max(w) for w in widths) >= len(widths)
 
     @cached_property

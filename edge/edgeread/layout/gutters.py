@@ -4,7 +4,7 @@ A gutter can be as narrow as the spaces of justified print. What shows it is tha
 it start one under the other.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import median
 
 import numpy as np
@@ -22,14 +22,10 @@ COVER_LEADING = 1.2  # a line that is further off says nothing about a space in 
 WIDER = {3: 1.8, 4: 1.4, 5: 1.25, 6: 1.15}
 
 
-def _space_before(piece: Span) -> float:
-    return piece.before.space_to(piece) if piece.before else np.inf
-
-
-def _margins(pieces: Sequence[Span]) -> list[list[Span]]:
+def _margins(space_before: Mapping[Span, float]) -> list[list[Span]]:
     """Chains of pieces that start one under the other, each after a space."""
-    starts = [piece for piece in pieces if _space_before(piece) > NARROWEST_GUTTER]
-    rows = [(p.left, p.start_level, p.size, _space_before(p)) for p in starts]
+    starts = [piece for piece, space in space_before.items() if space > NARROWEST_GUTTER]
+    rows = [(p.left, p.start_level, p.size, space_before[p]) for p in starts]
     left, level, size, space = np.array(rows).T
     top, bottom = level + SAME_LINE * size, level + LINE_REACH * size
     a, b = pairs_within((left - ALIGNED * size, top, left + ALIGNED * size, bottom), (left, level))
@@ -51,8 +47,7 @@ def _word_space(piece: Span, outer: Span | None) -> float:
 
 
 def _is_gutter(margin: Sequence[Span]) -> bool:
-    pairs = [(piece.before, piece) for piece in margin if piece.before]
-    if len(margin) < min(WIDER) or not pairs:
+    if len(margin) < min(WIDER) or not (pairs := [(p.before, p) for p in margin if p.before]):
         return False
     beside = [max(_word_space(a, a.before), _word_space(b, b.after)) for a, b in pairs]
     width = median([a.space_to(b) for a, b in pairs])
@@ -77,7 +72,8 @@ def cells_of(pieces: Sequence[Span]) -> list[Span]:
     spaces = {piece: piece.space_to(piece.after) for piece in pieces if piece.after}
     on_margin: set[Span] = set()
     if sum(space > NARROWEST_GUTTER for space in spaces.values()) > 1:
-        on_margin.update(*filter(_is_gutter, _margins(pieces)))
+        before = {piece: spaces[piece.before] if piece.before else np.inf for piece in pieces}
+        on_margin.update(*filter(_is_gutter, _margins(before)))
     ends = {p for p, space in spaces.items() if space > CELL_SPACE or p.led or p.after in on_margin}
     runs = joined(pieces, ends)
     link_down(runs)

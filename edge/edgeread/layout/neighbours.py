@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from edgeread import _native
-from edgeread.core.arrays import Indices
+from edgeread.core.arrays import Indices, Mask
 from edgeread.layout.levelling import Numbers
 from edgeread.layout.spans import Span
 
@@ -110,6 +110,13 @@ def keep_nearest(spans: Sequence[Span]) -> None:
         lower.above.remove(upper)
 
 
+def _within_a_line(owners: Indices, drops: Numbers, sizes: Numbers) -> Mask:
+    """Which pairs are about as near as their owner's nearest: most of `keep_nearest`, in bulk."""
+    least = np.full(len(sizes), np.inf)
+    np.minimum.at(least, owners, drops)
+    return np.asarray(drops <= (least + STAGGER * sizes)[owners])
+
+
 def link_down(spans: Sequence[Span]) -> None:
     """Set `above` and `below`. Two spans overlap where one's left end is under the other."""
     left, right, level, size = np.array([(s.left, s.right, s.level, s.size) for s in spans]).T
@@ -118,7 +125,9 @@ def link_down(spans: Sequence[Span]) -> None:
     upper, lower = np.where(level[a] < level[b], (a, b), (b, a))
     drop = level[lower] - level[upper]
     apart = drop > SAME_LINE * np.minimum(size[a], size[b])
-    pairs = zip(upper[apart].tolist(), lower[apart].tolist(), strict=True)
+    upper, lower, drop = upper[apart], lower[apart], drop[apart]
+    near = _within_a_line(upper, drop, size) & _within_a_line(lower, drop, size)
+    pairs = zip(upper[near].tolist(), lower[near].tolist(), strict=True)
     for one, other in dict.fromkeys(pairs):
         spans[one].below.append(spans[other])
         spans[other].above.append(spans[one])
@@ -138,4 +147,8 @@ def stacked(spans: Sequence[Span], follows: dict[Span, Span]) -> list[list[Span]
 
 def only_below(span: Span) -> Span | None:
     """The span under this one, unless either lies over or under two."""
-    return span.below[0] if len(span.below) == 1 and len(span.below[0].above) == 1 else None
+    if len(span.below) != 1:
+        return None
+    [lower] = span.below
+    # Rows joined from pieces that overlap may each lie partly under the other, or under itself.
+    return lower if len(lower.above) == 1 and lower.level > span.level else None

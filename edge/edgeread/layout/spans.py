@@ -38,10 +38,6 @@ class Span:
     def text(self) -> str:
         return " ".join([part.text for part in self.parts])
 
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
     def space_to(self, other: "Span") -> float:
         """Across to a span on its right, in text heights."""
         return (other.left - self.right) / max(self.size, other.size)
@@ -59,7 +55,8 @@ class Span:
         """Become one with the span after it, and take over that span's neighbours."""
         other = self.after
         assert other is not None
-        share = max(other.width, 1) / (max(self.width, 1) + max(other.width, 1))
+        width, other_width = abs(self.right - self.left), abs(other.right - other.left)
+        share = (other_width + 1) / (width + other_width + 2)
         self.level += share * (other.level - self.level)
         self.size += share * (other.size - self.size)
         self.parts += other.parts
@@ -68,11 +65,15 @@ class Span:
         if other.after:
             other.after.before = self
         for upper in other.above:
-            upper.below = list(dict.fromkeys([self if s is other else s for s in upper.below]))
+            upper.below.remove(other)
+            if self not in upper.below:
+                upper.below.append(self)
+                self.above.append(upper)
         for lower in other.below:
-            lower.above = list(dict.fromkeys([self if s is other else s for s in lower.above]))
-        self.above = list(dict.fromkeys(self.above + other.above))
-        self.below = list(dict.fromkeys(self.below + other.below))
+            lower.above.remove(other)
+            if self not in lower.above:
+                lower.above.append(self)
+                self.below.append(lower)
         other.parts = []
 
 

@@ -10,8 +10,7 @@ LEADING = 0.9  # in text heights: the lines of one cell are set as closely as pr
 
 
 def _runs_on(cell: Span, lower: Span) -> bool:
-    text = cell.text
-    if len(cell.parts) < 2 or text.endswith("."):
+    if len(cell.parts) < 2 or (text := cell.text).endswith("."):
         return False
     return (lower.parts[0].text[:1].islower() and not text[:1].islower()) or is_unfinished(text)
 
@@ -54,7 +53,7 @@ def unwrapped(cells: Sequence[Span], labels: set[Span], ends: set[Span]) -> list
             for lower, cell in continued.items():
                 cell.parts += lower.parts
                 lower.parts, feet[cell] = [], lower
-        for cell, foot in feet.items():
+        for cell, foot in [(cell, foot) for cell, foot in feet.items() if foot is not cell]:
             cell.below = foot.below
             for lower in foot.below:
                 lower.above = [cell if upper is foot else upper for upper in lower.above]
