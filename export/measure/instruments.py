@@ -111,7 +111,7 @@ def cover(conditions: Conditions) -> tuple[Floats, Floats]:
     return glare, np.asarray(hand, np.float32) / 255
 
 
-def filmed(picture: Image.Image, conditions: Conditions, rng: np.random.Generator) -> Bytes:
+def exposed(picture: Image.Image, conditions: Conditions) -> Bytes:
     glare, hand = cover(conditions)
     lit = np.asarray(picture, np.float32) * conditions.light + glare
     lit += (105 * conditions.light - lit) * hand
@@ -123,5 +123,13 @@ def filmed(picture: Image.Image, conditions: Conditions, rng: np.random.Generato
         image = ImageChops.offset(
             image.rotate(degrees, Image.Resampling.BILINEAR, fillcolor=110), right, down
         )
-    soft = np.asarray(image.filter(ImageFilter.BoxBlur(0.6)), np.int16)
-    return np.asarray((soft + rng.integers(-4, 5, soft.shape, np.int16)).clip(0, 255), np.uint8)
+    return np.asarray(image.filter(ImageFilter.BoxBlur(0.6)))
+
+
+def noisy(pixels: Bytes, rng: np.random.Generator) -> Bytes:
+    """Up to four grey levels either way."""
+    return np.asarray(pixels.clip(4, 251) - 4 + rng.integers(0, 9, pixels.shape, np.uint8))
+
+
+def filmed(picture: Image.Image, conditions: Conditions, rng: np.random.Generator) -> Bytes:
+    return noisy(exposed(picture, conditions), rng)

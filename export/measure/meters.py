@@ -13,6 +13,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -103,13 +104,14 @@ def _film(minutes: list[Minute], seed: int) -> Frames:
     rng = np.random.default_rng(seed)
     for number, minute in enumerate(tqdm(minutes, "day", mininterval=20)):
         wall, start = instruments.wall(minute.water, f"{minute.power:07.1f}"), rng.uniform(-0.3, 1)
+        expose = cache(partial(instruments.exposed, wall))
         for step in range(FRAMES_A_MINUTE):
             conditions = minute.conditions
             if minute.flickers:
                 conditions = replace(conditions, light=conditions.light * rng.uniform(0.35, 1.1))
             if minute.hand_passes:
                 conditions = replace(conditions, hand=start + 0.08 * step)
-            yield Frame(60 * number + step / FPS, instruments.filmed(wall, conditions, rng))
+            yield Frame(60 * number + step / FPS, instruments.noisy(expose(conditions), rng))
 
 
 def simulated(seed: int, count: int, rules: bool = True) -> dict[str, Counter[str]]:
