@@ -20,7 +20,7 @@ from edgeread.live.events import Event
 from edgeread.live.frame_reading import FrameReading, read_frame
 from edgeread.live.frame_selection import FrameSelector
 from edgeread.live.pages import DENSE_LINES, Capture, Sheet, after, survey
-from edgeread.live.tracking.consensus import SURE
+from edgeread.live.tracking.candidates import SURE
 from edgeread.live.tracking.motion import Thumbnail
 from edgeread.live.tracking.places import Place
 from edgeread.live.tracking.sightings import Picture, Sighting
@@ -124,7 +124,7 @@ class TextObserver:
         blocks = capture.blocks(self._thumbnail)
         self._policy.memory.record_capture(blocks, frame.time)
         self.tracker.clear()
-        self._selector.note_reading(frame.time)
+        self._selector.forget_reading()
         self._trouble = diagnose(capture.reading, self._thumbnail, bool(blocks))
         if opening or capture.is_page:
             self._aim.note_capture(True, frame.time)

@@ -10,6 +10,7 @@ from edgeread.core.arrays import Bytes, Mask
 from edgeread.core.bands import Bands, dot, downward
 from edgeread.language.sentences import units
 from edgeread.layout.blocks import arrange
+from edgeread.live.announcing.memory import PAGE_WORDS
 from edgeread.live.frame_reading import FrameReading
 from edgeread.live.tracking.motion import Thumbnail
 from edgeread.live.tracking.places import Place, Size, facing
@@ -27,7 +28,6 @@ TOUCHING = 0.35  # heights from the frame's edge, within which print is cut off
 HIDDEN_LINE, HIDDEN_WORD = 3.6, 1.0
 SAME_PAPER = 0.2  # the share by which a sheet's brightness may vary over such a margin
 OPENING_LINES = 5  # enough to hold a first sentence
-LEAST_WORDS = 20  # fewer are no page, however many lines were seen
 CURVED = 0.3  # the share of lines that run round a curve, from which print is a label to be turned
 
 
@@ -160,7 +160,7 @@ class Capture:
         words = sum(isinstance(part, Word) for line in lines for part in line)
         sheet = survey(self.reading.found, self._surface.size, thumbnail)
         flat = self._curved() < CURVED * len(lines)
-        self.is_page = sheet is not None and words >= LEAST_WORDS and flat
+        self.is_page = sheet is not None and words >= PAGE_WORDS and flat
         if not self._framed:
             return arrange(lines)
         if sheet and self.is_page:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from edgeread.live.announcing.pacing import pattern
 from edgeread.live.tracking.alignment import key_of, resemblance
-from edgeread.live.tracking.consensus import SURE
+from edgeread.live.tracking.candidates import SURE
 from edgeread.live.tracking.tracker import Snapshot
 from edgeread.recognition.interface import is_number
 from edgeread.results import Block, Line, Word
@@ -17,6 +17,7 @@ NEW_WORD = 0.75  # the confidence at which a word that is unlike any said is wor
 VARIANT = 0.6  # the resemblance from which an unsure word may be a misreading of another
 CERTAIN = 0.95  # where two single pictures of a page must differ for that to be a change
 SAME_PAGE = 0.85  # the share of a page's pairs of sure words that must have been said
+PAGE_WORDS = 20  # fewer are no page, however many lines they fill
 SECONDS_A_WORD = 0.4  # a page is remembered for as long as it takes to say, and then as usual
 
 
@@ -134,9 +135,15 @@ class Memory:
         changed = [row for row in rows if earlier[row] and _differs(row, earlier[row])]
         strangers = [row for row in rows if not earlier[row] and row.keys]
         blocks = [{said.block for said in self._twins(row)} for row in strangers]
-        if not blocks or set.intersection(*blocks):
+        if not blocks or set.intersection(*blocks) or self._of_the_page(strangers):
             return changed
         return [row for row in rows if row in changed or not earlier[row]]
+
+    def _of_the_page(self, rows: Sequence[Row]) -> bool:
+        """Whether rows are the part of a page that still shows as it is lowered, if misread."""
+        return sum(len(said.row.keys) for said in self._page) > PAGE_WORDS and self.knows(
+            [Block(tuple(row.line for row in rows))]
+        )
 
     def record(self, rows: Sequence[Row], said: Sequence[Row], now: float) -> None:
         """Note a block's rows: those that were `said`, and where the others are now."""

@@ -6,83 +6,27 @@ read, and it grows when it scrolls or turns.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from edgeread.live.tracking.alignment import Alignment, Placed, align, key_of
+from edgeread.live.tracking.alignment import Alignment, Placed, align
+from edgeread.live.tracking.candidates import (
+    ABSENCE,
+    FIRM,
+    LEAST,
+    MOST_LOOKS,
+    SURE,
+    Candidate,
+    Vote,
+    rivals,
+)
 from edgeread.live.tracking.places import Place, Similarity
 from edgeread.live.tracking.sightings import Sighting, Surface
-from edgeread.recognition.selection import is_doubtful
-from edgeread.results import GAP, Gap, Part, Word
+from edgeread.results import GAP, Gap, Part
 
-SURE = 0.9  # two readings this sure settle a word
-MOST_LOOKS = 4  # a word that is still unsure after so many readings is judged as it stands
-FIRM = 0.7  # a word that is settled at this confidence yields only to a confirmed change
-LEAST = 0.55  # the confidence that some word of a line must reach
-LEAST_IN_COMPANY = 0.4  # for the others, which are otherwise gaps
-MEMORY = 0.85  # of the votes so far that each reading keeps, so that a better view can win
-ABSENCE = 0.35  # of a vote against a word: detectors miss print more often than they invent it
-OVERLAP = 0.4  # of the shorter of two words, from which they are rivals
+PRESENT, FORGOTTEN = 0.6, 0.15  # presences: from which a word is in the line, and is kept in mind
 LETTER = 0.3  # heights: a narrower stretch may be only the slack of two boxes
 JUMP = 0.5  # heights by which print moves against the camera when a display sets it anew
-
-
-@dataclass(eq=False)
-class Candidate:
-    """A text at a position, or a gap there."""
-
-    id: int
-    key: str
-    place: Place
-    text: str  # as it was most surely read
-    surest: float = 0.0
-    votes: float = 0.0
-    weight: float = 0.0  # of all the readings of its position, had each been certain
-    looks: int = 0
-    readings: set[int] = field(default_factory=set)  # the numbers of those that voted for it
-    final: bool = False  # no other picture of it is coming
-
-    @property
-    def confidence(self) -> float:
-        """Agreement is no proof, since one print misleads in one way: this is at most `surest`."""
-        return (self.votes / self.weight + self.surest * self.presence) / 2
-
-    @property
-    def presence(self) -> float:
-        return min(len(self.readings) / (self.looks - ABSENCE * (self.looks > 2)), 1)
-
-    @property
-    def settled(self) -> bool:
-        sure = len(self.readings) > 1 and self.confidence >= SURE
-        return sure or self.final or self.looks >= MOST_LOOKS
-
-    @property
-    def firm(self) -> bool:
-        return self.key != GAP and self.confidence >= FIRM and (self.final or self.looks > 1)
-
-    def count(self, vote: float, weight: float) -> None:
-        self.votes, self.weight = self.votes * MEMORY + vote, self.weight * MEMORY + weight
-        self.looks += 1
-
-    def excludes(self, other: "Candidate") -> bool:
-        """Whether two can't both be print: they overlap, or are one word in two nearby places."""
-        together = bool(self.readings & other.readings)
-        if self.key == other.key and not together:
-            return self.place.common(other.place) > -self.place.height
-        return _rivals(self.place, other.place) and (self.key == other.key or not together)
-
-    def part(self) -> Part:
-        confidence = round(self.confidence, 3)
-        if self.key == GAP or confidence < LEAST_IN_COMPANY:
-            return Gap(self.place.box)
-        return Word(self.text, confidence, self.place.box, is_doubtful(self.text, confidence))
-
-
-class Vote(NamedTuple):
-    key: str
-    place: Place
-    text: str
-    confidence: float
 
 
 class Dissent(NamedTuple):
@@ -118,17 +62,8 @@ class End:
             self.sliding = cut is sighting.sliding
 
 
-def _rivals(a: Place, b: Place) -> bool:
-    return a.common(b) > OVERLAP * min(a.length, b.length)
-
-
 def _votes(sighting: Sighting) -> list[Vote]:
-    return [
-        Vote(key_of(part.text), Place.of(part.box), part.text, part.confidence)
-        if isinstance(part, Word)
-        else Vote(GAP, Place.of(part.box), GAP, 0.0)
-        for part in sighting.parts
-    ]
+    return list(map(Vote.of, sighting.parts))
 
 
 def _unread(place: Place, votes: list[Vote]) -> Place | None:
@@ -196,13 +131,13 @@ class Consensus:
         slide = (alignment.shift / self.place.direction).real
         jumped = abs(slide) > JUMP * self.place.height
         hidden, against = self._compare(sighting, votes, jumped, surface)
-        claims = [vote for vote in votes if any(_rivals(vote.place, w.place) for w in against)]
+        claims = [vote for vote in votes if any(rivals(vote.place, w.place) for w in against)]
         self._note_dissent(sighting, claims, against, jumped)
         if self.dissent and self.dissent.confirmed:
             self._change(self.dissent)
             return
         spared = hidden | against
-        free = [vote for vote in votes if not any(_rivals(vote.place, w.place) for w in spared)]
+        free = [vote for vote in votes if not any(rivals(vote.place, w.place) for w in spared)]
         self._count(sighting, free, spared)
 
     def conclude(self, changes: bool) -> None:
@@ -235,7 +170,7 @@ class Consensus:
         whole = "".join(vote.key for vote in votes)
         respaced = whole == "".join(word.key for word in self.chosen)
         for word in self.chosen if sighting.words and not respaced else ():
-            there = [vote for vote in votes if _rivals(vote.place, word.place)]
+            there = [vote for vote in votes if rivals(vote.place, word.place)]
             read = "".join(vote.key for vote in there)
             agreed = read == word.key or any(vote.key == word.key for vote in there)
             if agreed or not word.firm or not self._in_sight(word.place, sighting):
@@ -283,9 +218,9 @@ class Consensus:
         for candidate in self._candidates:
             if candidate in backed or candidate in spared:
                 continue
-            rivals = [vote.confidence for vote in votes if _rivals(vote.place, candidate.place)]
-            if rivals or self._in_sight(candidate.place, sighting):
-                candidate.count(0, max([*rivals, ABSENCE]))
+            others = [vote.confidence for vote in votes if rivals(vote.place, candidate.place)]
+            if others or self._in_sight(candidate.place, sighting):
+                candidate.oppose(max([*others, ABSENCE]))
         self.place = sighting.place
         self._choose()
 
@@ -301,11 +236,7 @@ class Consensus:
             same.append(Candidate(next(self._ids), vote.key, vote.place, vote.text))
             self._candidates += same
         candidate = max(same, key=lambda other: other.place.common(vote.place))
-        if vote.confidence > candidate.surest:
-            candidate.text, candidate.surest = vote.text, vote.confidence
-        candidate.place = vote.place
-        candidate.readings.add(self._readings)
-        candidate.count(vote.confidence, 1)
+        candidate.back(vote, self._readings)
         return candidate
 
     def _note_ends(self, sighting: Sighting) -> None:
@@ -322,13 +253,19 @@ class Consensus:
         cut_short = any(short[n] and sighting.cuts[n] for n in (0, 1))
         self.joined = cut_short or (self.joined and any(short))
 
+    def _printed(self, candidate: Candidate) -> bool:
+        """Whether most readings had something at a candidate's position, if not the same text."""
+        if candidate.presence > PRESENT:
+            return True
+        others = [c for c in self._candidates if c is not candidate and c.excludes(candidate)]
+        return candidate.presence + sum(other.presence for other in others) > PRESENT
+
     def _choose(self) -> None:
         """The best candidates that don't exclude one another."""
-        self._candidates = [c for c in self._candidates if c.presence > 0.15]
+        self._candidates = [c for c in self._candidates if c.presence > FORGOTTEN]
         chosen: list[Candidate] = []
         for candidate in sorted(self._candidates, key=lambda c: -c.votes):
-            supported = candidate.presence > 0.5 or candidate.confidence >= LEAST
-            if supported and not any(map(candidate.excludes, chosen)):
+            if self._printed(candidate) and not any(map(candidate.excludes, chosen)):
                 chosen.append(candidate)
         self.chosen = sorted(chosen, key=lambda word: self.place.offset(word.place.centre).real)
         if self.chosen:

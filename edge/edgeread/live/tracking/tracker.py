@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 
 from edgeread.live.tracking.alignment import align, key_of
-from edgeread.live.tracking.consensus import FIRM, Consensus
+from edgeread.live.tracking.candidates import FIRM
+from edgeread.live.tracking.consensus import Consensus
 from edgeread.live.tracking.places import NEIGHBOUR, SAME_ROW, Place, Similarity, Size
 from edgeread.live.tracking.sightings import Sighting, Surface, side_cut
 from edgeread.results import Edge, Part, Word
