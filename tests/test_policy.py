@@ -60,7 +60,7 @@ class Listener:
         lines, ground = sign(lines) if isinstance(lines, str) else lines, Ground(bare)
         for _ in range(readings):
             self.now += STEP
-            self.tracker.update([sighted(own, ground) for own in lines], set(), ground, self.now)
+            self.tracker.update([sighted(own, ground) for own in lines], ground, self.now)
             self.decide()
         return self
 
@@ -207,9 +207,7 @@ def test_lines_that_the_camera_has_passed_are_said_in_order_with_the_rest():
         lines = [line(text, row - top / (1.4 * HEIGHT), 100) for row, text in enumerate(rows)]
         shown = [own for own in lines if -HEIGHT < own[0].box[0][1] < 400]
         ground, listener.now = Ground(), listener.now + STEP
-        listener.tracker.update(
-            [sighted(own, ground) for own in shown], set(), ground, listener.now
-        )
+        listener.tracker.update([sighted(own, ground) for own in shown], ground, listener.now)
         listener.tracker.move(Similarity(shift=-20j * (2 <= listener.now / STEP - 0.5 < 15)))
     listener.decide()
     assert listener.said == ["\n".join(rows)]

@@ -17,7 +17,7 @@ from edgeread import Reader, Watcher
 from edgeread.core.arrays import Bytes, Floats
 from edgeread.live.capture.feeds import Recording
 from edgeread.live.capture.video import Frame, Frames, video_frames
-from edgeread.live.observer import TextObserver
+from edgeread.live.text_observer import TextObserver
 from edgeread.live.tracking.places import Place
 from edgeread.live.tracking.tracker import Tracker
 from export.datasets import UNREADABLE, Label

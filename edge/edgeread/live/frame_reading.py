@@ -1,6 +1,6 @@
 """Reading one frame for the tracker, but for the lines that can teach it nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -22,7 +22,7 @@ class FrameReading(NamedTuple):
     found: Bands  # every line
     read: Bands
     parts: list[list[Part]]  # of each line that was read
-    unchanged: set[int]  # the ids of the expected lines that were found, and passed over
+    skipped: set[int]  # the ids of the expected lines that were found, and passed over
     unknown_script: bool = False
     missing_scripts: tuple[str, ...] = ()
 
@@ -73,34 +73,35 @@ def _places(lines: Bands) -> list[Place]:
 
 @dataclass
 class _Known:
-    """A `known` for `Pipeline.find`, which may call it with several batches of lines."""
+    """A `known` for `Pipeline.find`, which keeps what it is shown."""
 
-    expected: Sequence[tuple[int, Place]]
+    expected: Mapping[int, Place]
     wanted: Callable[[Bands], bool]
     found: Bands = field(default_factory=Bands.empty)
-    unchanged: set[int] = field(default_factory=set)
+    skipped: set[int] = field(default_factory=set)
 
     def __call__(self, lines: Bands) -> Mask:
-        self.found = Bands.joined([self.found, lines])
-        if not self.wanted(self.found):
+        self.found = lines
+        if not self.wanted(lines):
             return np.ones(len(lines), bool)
         if not self.expected:
             return np.zeros(len(lines), bool)
-        return np.array([self._is_expected(line) for line in _places(lines)], bool)
+        tracks = [self._track_at(line) for line in _places(lines)]
+        self.skipped = {track for track in tracks if track is not None}
+        return np.array([track is not None for track in tracks], bool)
 
-    def _is_expected(self, line: Place) -> bool:
-        for track, place in self.expected:
+    def _track_at(self, line: Place) -> int | None:
+        for track, place in self.expected.items():
             level = abs(place.offset(line.centre).imag) < SAME_ROW * place.height
             if level and place.common(line) > max(line.length - line.height, line.length / 2):
-                self.unchanged.add(track)
-                return True
-        return False
+                return track
+        return None
 
 
 def read_frame(
     pipeline: Pipeline,
     pixels: Bytes,
-    expected: Sequence[tuple[int, Place]],
+    expected: Mapping[int, Place],
     wanted: Callable[[Bands], bool],
 ) -> FrameReading:
     """Lines that lie in an `expected` place aren't read, and none is unless all are `wanted`."""
@@ -109,4 +110,4 @@ def read_frame(
     size: Size = scene.width, scene.height
     parts = findings.parts(size, size)
     scripts = findings.unknown_script, findings.missing_scripts
-    return FrameReading(known.found, findings.lines, parts, known.unchanged, *scripts)
+    return FrameReading(known.found, findings.lines, parts, known.skipped, *scripts)

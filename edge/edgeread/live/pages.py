@@ -104,7 +104,7 @@ class _Opening:
 
     def __call__(self, lines: Bands) -> Mask:
         known = np.ones(len(lines), bool)
-        if self.angle is None and _dense(lines):
+        if _dense(lines):
             boxes = [tuple(map(tuple, corners)) for corners in lines.corners.tolist()]
             stand_ins = [
                 Word(" ".join(["word"] * max(round(aspect / 2.5), 1)), 1, box)

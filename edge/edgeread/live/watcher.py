@@ -22,8 +22,9 @@ from edgeread.live.capture.feeds import POLL_SECONDS, Feed, feed_for, is_camera
 from edgeread.live.capture.video import Frame
 from edgeread.live.events import ErrorEvent, Event, GuidanceEvent, StatusEvent
 from edgeread.live.meters.observer import NumberObserver
-from edgeread.live.observer import News, Observer, TextObserver
+from edgeread.live.observer import News, Observer
 from edgeread.live.requests import Request
+from edgeread.live.text_observer import TextObserver
 from edgeread.reader import Reader
 from edgeread.settings import Command, Region, Settings
 from edgeread.speech.speaker import Speaker

@@ -9,11 +9,11 @@ from edgeread.live.tracking.places import Place
 from edgeread.recognition.selection import is_doubtful
 from edgeread.results import GAP, Gap, Part, Word
 
-SURE = 0.9  # two readings this sure settle a word
+SURE = 0.9  # two readings this sure settle a word, and so do three that are firm
 MOST_LOOKS = 4  # a word that is still unsure after so many readings is judged as it stands
 FIRM = 0.7  # a word that is settled at this confidence yields only to a confirmed change
-LEAST = 0.55  # the confidence that some word of a line must reach
-LEAST_IN_COMPANY = 0.4  # for the others, which are otherwise gaps
+LEAST = 0.65  # the confidence that some word of a line must reach
+LEAST_IN_COMPANY = 0.5  # for the others, which are otherwise gaps
 MEMORY = 0.85  # of the votes so far that each reading keeps, so that a better view can win
 ABSENCE = 0.35  # of a vote against a word: detectors miss print more often than they invent it
 OVERLAP = 0.4  # of the shorter of two words, from which they are rivals
@@ -64,7 +64,8 @@ class Candidate:
 
     @property
     def settled(self) -> bool:
-        sure = len(self.readings) > 1 and self.confidence >= SURE
+        agreed = len(self.readings)
+        sure = agreed > 1 and self.confidence >= (SURE if agreed == 2 else FIRM)
         return sure or self.final or self.looks >= MOST_LOOKS
 
     @property

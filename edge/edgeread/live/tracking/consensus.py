@@ -14,6 +14,7 @@ from edgeread.live.tracking.candidates import (
     ABSENCE,
     FIRM,
     LEAST,
+    LEAST_IN_COMPANY,
     MOST_LOOKS,
     SURE,
     Candidate,
@@ -25,6 +26,7 @@ from edgeread.live.tracking.sightings import Sighting, Surface
 from edgeread.results import GAP, Gap, Part
 
 PRESENT, FORGOTTEN = 0.6, 0.15  # presences: from which a word is in the line, and is kept in mind
+OVERLOOKED = 0.15  # of a vote against a word, where the detector passed over its whole line
 LETTER = 0.3  # heights: a narrower stretch may be only the slack of two boxes
 JUMP = 0.5  # heights by which print moves against the camera when a display sets it anew
 
@@ -140,6 +142,15 @@ class Consensus:
         free = [vote for vote in votes if not any(rivals(vote.place, w.place) for w in spared)]
         self._count(sighting, free, spared)
 
+    def overlook(self) -> None:
+        """Count a reading that lacked the whole line. That tells only against words read once."""
+        for candidate in self._candidates:
+            if len(candidate.readings) == 1 and not candidate.final:
+                candidate.oppose(OVERLOOKED)
+            else:
+                candidate.looks += 1
+        self._choose()
+
     def conclude(self, changes: bool) -> None:
         """No other picture is coming, so judge by the readings so far, or all but a dissent."""
         if self.dissent and changes:
@@ -178,7 +189,7 @@ class Consensus:
             lost = _unread(word.place, there) if len(read) < len(word.key) else None
             if GAP in read or (lost and not self._erased(word, lost, sighting, jumped, surface)):
                 hidden.add(word)
-            elif all(vote.confidence >= LEAST for vote in there):
+            elif all(vote.confidence >= LEAST_IN_COMPANY for vote in there):
                 against.add(word)
         return frozenset(hidden), frozenset(against)
 

@@ -1,6 +1,6 @@
 """Lines followed from reading to reading, and snapshots of what they say. Pure logic."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
@@ -12,6 +12,7 @@ from edgeread.live.tracking.sightings import Sighting, Surface, side_cut
 from edgeread.results import Edge, Part, Word
 
 MOST_MISSES = 3  # in a row, before a line is no longer followed
+MOST_OVERLOOKED = 8  # likewise where its pixels seem unchanged, since print may fade slowly
 KEPT_SECONDS = 30.0  # for which a line outside the frame may still be joined to those in it
 MOST_WORDS = 60  # of a line that scrolls without end, which is then given up as it stands
 ALIKE, SURELY_ALIKE = 0.5, 0.8  # the likeness of one text, in its place and out of it
@@ -53,6 +54,7 @@ class Track:
     seen: float
     challenger: Consensus | None = None
     misses: int = 0
+    overlooked: int = 0  # readings in a row that lacked it, though its pixels were as before
     adrift: bool = False  # the view has jumped, so only its text can tell it
     carried: bool = False
 
@@ -61,6 +63,18 @@ class Track:
         """Whether it was never read with any confidence, and has since been missed."""
         faint = all(word.surest < FIRM for word in self.line.chosen)
         return faint and bool(self.misses) and not (self.carried or self.challenger)
+
+    def miss(self, unchanged: bool) -> None:
+        self.challenger, self.overlooked = None, self.overlooked + 1
+        if (
+            unchanged
+            and not self.misses
+            and self.line.believable
+            and self.overlooked <= MOST_OVERLOOKED
+        ):
+            self.line.overlook()
+        else:
+            self.misses += 1
 
     def promote(self) -> None:
         if self.challenger:
@@ -133,9 +147,18 @@ class Tracker:
         self._publish()
 
     def update(
-        self, sightings: Sequence[Sighting], unchanged: set[int], surface: Surface, now: float
+        self,
+        sightings: Sequence[Sighting],
+        surface: Surface,
+        now: float,
+        skipped: Collection[int] = (),
+        unchanged: Collection[int] = (),
     ) -> None:
-        """Add a frame's reading. `unchanged` has the ids of lines that were seen but not read."""
+        """Add a frame's reading.
+
+        `skipped` has the ids of lines that were found but not read, and `unchanged` of those whose
+        pixels are as before, which are therefore still there whatever was found.
+        """
         self._tracks = [track for track in self._tracks if len(track.line.chosen) < MOST_WORDS]
         before = {track: track.line.place.centre for track in self._tracks}
         for track in self._tracks:
@@ -143,14 +166,17 @@ class Tracker:
                 line.move(self.drift)
         self.drift = Similarity()
         matches, new = self._match(sightings)
+        read = [sighting.place for sighting in sightings if sighting.words]
         for track, sighting in matches.items():
-            self._observe(track, sighting, track.line.place.centre - before[track], surface)
+            drift = track.line.place.centre - before[track]
+            self._observe(track, sighting, drift, surface, track.id in unchanged)
         for track in self._tracks:
-            if track.id in unchanged:
+            if track.id in skipped:
                 track.misses, track.adrift = 0, False
             elif track not in matches:
-                track.misses, track.challenger = track.misses + 1, None
-        self._retire([s.place for s in sightings if s.words], matches, surface.size, now)
+                absorbed = any(_same_place(track.line.place, place) for place in read)
+                track.miss(track.id in unchanged and not absorbed)
+        self._retire(read, matches, surface.size, now)
         self._tracks += [Track(next(self._ids), Consensus(s, self._ids), now) for s in new]
         self._publish()
 
@@ -191,17 +217,19 @@ class Tracker:
         matches = {track: _joined(own) for track, own in pieces.items()}
         return matches, [sighting for sighting in sightings if id(sighting) not in taken]
 
-    def _observe(self, track: Track, sighting: Sighting, drift: complex, surface: Surface) -> None:
+    def _observe(
+        self, track: Track, sighting: Sighting, drift: complex, surface: Surface, unchanged: bool
+    ) -> None:
         line, adrift, track.adrift = track.line, track.adrift, False
         alignment = align(line.placed, sighting.placed)
         slide = drift + alignment.shift
         if abs((slide / line.place.direction).real) > SLIDE * surface.size[0] and not adrift:
             sighting = sighting.sliding_in(slide, surface.size)
         if not sighting.words and line.believable:
-            track.misses += 1
-        elif alignment.likeness >= ALIKE or not line.believable:
+            track.miss(unchanged)
+        elif alignment.likeness >= ALIKE or unchanged or not line.believable:
             line.add(sighting, surface)
-            track.challenger, track.misses = None, 0
+            track.challenger, track.misses, track.overlooked = None, 0, 0
         else:
             self._challenge(track, sighting, surface)
 
