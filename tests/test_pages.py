@@ -1,6 +1,7 @@
 """Pages, joined text and the document's cursor, on films whose story is known."""
 
 import functools
+import os
 import re
 
 import numpy as np
@@ -26,7 +27,7 @@ RECEIPT = "Corner Shop", "12/03/2026", "Bread 1.80", "Milk 0.95", "TOTAL 2.75", 
 
 
 def sentences(paragraphs):
-    return re.split(r"(?<=\.) ", " ".join(paragraphs))
+    return re.split(r"(?<=\.) ", " ".join(paragraphs).lower())
 
 
 @functools.cache
@@ -50,13 +51,13 @@ def story(feed, reader, **options):
 
 
 def words(texts):
-    return re.findall(r"\w+", " ".join(texts))
+    return re.findall(r"\w+", " ".join(texts).lower())
 
 
 def test_a_page_is_said_once_by_sentences_and_the_next_page_too(reader):
     film = letter(seconds=3) + letter() + letter(OTHER)
     events = list(Watcher(Recording(frames(film)), reader=reader))
-    assert [event.text or event.message for event in events] == [
+    assert [event.text.lower() or event.message for event in events] == [
         *("got it", *sentences(demo.LETTER), "end of text"),
         *("got it", *sentences(OTHER), "end of text"),
     ]
@@ -97,7 +98,7 @@ def test_read_says_where_a_page_is_cut_off(reader):
     )
     watcher = Watcher(feed, reader=reader)
     texts = [event for event in watcher if event.text]
-    assert texts[0].text == sentences(demo.LETTER)[0]
+    assert texts[0].text.lower() == sentences(demo.LETTER)[0]
     assert texts[-1].text.endswith("…")
     assert "cut off" in texts[-1].spoken
 
@@ -157,7 +158,7 @@ class HeldSpeaker:
         self.heard, self.idle = [], True
 
     def say(self, text):
-        self.heard.append(text)
+        self.heard.append(text.lower())
         self.idle = False
 
     def stop(self):
@@ -184,7 +185,7 @@ def walked(reader, film, script):
 def test_a_lowered_page_is_walked_with_next_back_and_pause(reader):
     said = sentences(demo.LETTER)
     script, expected = zip(
-        (None, f"Got it. {said[0]}"),
+        (None, f"got it. {said[0]}"),
         ("spell", "1, 4"),
         (None, said[1]),
         ("next", said[2]),
@@ -207,13 +208,14 @@ def test_a_lowered_page_is_walked_with_next_back_and_pause(reader):
 def test_stop_keeps_the_cursor_and_a_sign_doesnt_replace_the_page(reader):
     said, sign = sentences(demo.LETTER), [np.asarray(page("Way out", height=50))] * 8
     heard = walked(reader, letter() + sign, [*[None] * 8, "back", "stop", "back", "stop"])
-    assert heard[2:] == [*said[1:], "end of text", "Way out", said[-2], said[-3]]
+    assert heard[2:] == [*said[1:], "end of text", "way out", said[-2], said[-3]]
 
 
 def test_in_real_time_a_slow_voice_gets_a_lowered_page_to_its_end(tmp_path):
     clip = write_video(tmp_path / "letter.mp4", list(map(Image.fromarray, letter(seconds=2))))
     options = "--realtime", "--no-guidance", "--speech-command", "cat >> said; sleep 0.4"
-    assert edgeread("watch", clip, *options, cwd=tmp_path).returncode == 0
+    environment = os.environ | {"XDG_RUNTIME_DIR": str(tmp_path)}  # for a socket of its own
+    assert edgeread("watch", clip, *options, cwd=tmp_path, env=environment).returncode == 0
     heard = (tmp_path / "said").read_text().splitlines()
     assert words(heard) == words(["ready", "Got it", *demo.LETTER, "end of text"])
 

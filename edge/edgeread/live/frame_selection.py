@@ -14,10 +14,14 @@ from edgeread.live.tracking.motion import (
     refined,
 )
 from edgeread.live.tracking.places import Place
+from edgeread.live.tracking.tracker import Tracker
+from edgeread.recognition.interface import is_number
 
 # Seconds between readings while lines are undecided, while the view changes, and while it shakes.
 URGENT, CHANGING, SHAKING = 0.1, 0.35, 1.0
+CALM = 4.0  # and while it shakes but has long shown nothing new
 RESTING = 10.0  # and while it is still, since a change in colour alone doesn't show in grey
+LIVELY = 2.0  # seconds after a line has changed, for which another change is expected
 DOZE = 0.2  # between glances at a view that has been still, and between searches for a change
 FAST, STEADY = 0.6, 0.12  # diagonals a second: print is smeared above one, at rest below the other
 SMEARED, SHARP = 0.7, 0.95  # shares of the best sharpness of late
@@ -35,13 +39,15 @@ class Steadiness:
     def __init__(self) -> None:
         self.thumbnail: Thumbnail | None = None  # the same object while the picture is the same
         self.smeared = False
+        self.elapsed = math.inf  # between the last two frames
         self.time = self.moved_time = -math.inf
         self._steady_since, self._best, self._improving = math.inf, 0.0, False
 
     def follow(self, pixels: Bytes, now: float) -> Motion | None:
         """The motion since the last frame, or None if the view has jumped."""
         thumbnail, last = Thumbnail(pixels), self.thumbnail
-        elapsed, self.time = max(now - self.time, _EARLY), now
+        elapsed = self.elapsed = max(now - self.time, _EARLY)
+        self.time = now
         if last and thumbnail.same_as(last):
             self.smeared = self._improving = False
             self._best, self._steady_since = last.sharpness, min(self._steady_since, now - elapsed)
@@ -74,7 +80,7 @@ class FrameSelector:
         self._read: Thumbnail | None = None  # the frame that was read last
         self._since_read: Motion | None = None
         self._changes: Bytes | None = None
-        self._compared_time, self._burst = -math.inf, 0
+        self._compared_time, self._burst, self._patience = -math.inf, 0, SHAKING
 
     @property
     def same_picture(self) -> bool:
@@ -124,27 +130,44 @@ class FrameSelector:
         area = changed[top : bottom + 1, left : right + 1]
         return int(np.count_nonzero(area)) <= STROKE * (place.height * thumbnail.scale) ** 2
 
-    def worth_reading(self, now: float, undecided: bool, lively: bool) -> bool:
-        """`undecided` says that lines want more readings, and `lively` that one changed lately."""
+    def worth_reading(self, now: float, tracker: Tracker, waiting: bool) -> bool:
+        """`waiting` says that there is news which more readings would release."""
         waited = now - self.read_time + _EARLY
         if waited < URGENT or (self.steadiness.smeared and waited < SHAKING):
             return False
         if self.same_picture:
             return waited >= RESTING
-        if undecided and self._burst < BURST:
+        if (waiting or tracker.undecided) and self._burst < BURST:
             self._burst += 1
             return True
         if self._since_read and (waited < CHANGING or now - self._compared_time + _EARLY < DOZE):
             return False
-        self._compared_time, self._burst = now, max(self._burst - 2, 0)
-        changed = self._compared()
-        if changed is None or self.changed or (changed == 2).mean() > UNCOVERED or lively:
-            self._burst *= changed is not None
+        self._compared_time = now
+        if self._shows_news(tracker) or now - tracker.changed_time < LIVELY:
+            self._burst = max(self._burst - 2, 0) if self._since_read else 0
+            self._patience = SHAKING
             return True
         self._burst = 0
-        if not self._shaken:  # only the light has drifted
-            self._read, self._since_read = self.steadiness.thumbnail, Motion()
-        return self._shaken and waited >= SHAKING
+        if self._shaken:
+            return self._due(waited, tracker)
+        # Only the light has drifted.
+        self._read, self._since_read = self.steadiness.thumbnail, Motion()
+        return False
+
+    def _shows_news(self, tracker: Tracker) -> bool:
+        changed = self._compared()
+        if changed is None or self.changed or (changed == 2).mean() > UNCOVERED:
+            return True
+        return not all(map(self.unchanged, tracker.places().values()))
+
+    def _due(self, waited: float, tracker: Tracker) -> bool:
+        """Shake hides small changes, so a view is read on: ever less, unless it has digits."""
+        numbers = any(is_number(key) for line in tracker.snapshots for key in line.keys)
+        alone = self.steadiness.elapsed + _EARLY >= SHAKING  # the next frame is far off
+        if waited < (SHAKING if numbers or alone else self._patience):
+            return False
+        self._patience = min(2 * self._patience, CALM)
+        return True
 
     def forget_reading(self) -> None:
         """Have the next sharp frame read, whatever it shows."""

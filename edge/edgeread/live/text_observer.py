@@ -31,7 +31,6 @@ from edgeread.settings import Region
 
 # Seconds for which one picture must last before new text in it, or a change, is taken as it stands.
 STOOD, STOOD_CHANGE = 0.1, 0.3
-LIVELY = 2.0  # seconds after a change, for which another is expected
 
 
 def _needs_no_reading(line: Snapshot) -> bool:
@@ -55,7 +54,6 @@ class TextObserver:
         self.readings = 0
         self._frame: Frame | None = None  # the newest that was looked at
         self._origin, self._trouble = (0, 0), ""
-        self._changed_time = -math.inf
         self._concluded = 0.0  # the seconds of standing by which the last reading was judged
 
     @property
@@ -84,8 +82,7 @@ class TextObserver:
         if selector.dozing(now) and not self.tracker.undecided:
             return
         self._follow(frame)
-        undecided = self.tracker.undecided or self._policy.waiting
-        if selector.worth_reading(now, undecided, now - self._changed_time < LIVELY):
+        if selector.worth_reading(now, self.tracker, self._policy.waiting):
             self._read(frame)
         elif selector.same_picture:
             self._judge(now - selector.read_time)
@@ -149,12 +146,6 @@ class TextObserver:
             self.tracker.lose_place()
             self._aim.lose_place()
 
-    def _unchanged(self) -> dict[int, Place]:
-        """Where the lines that look as they did are now, by their ids."""
-        lines = (line for line in self.tracker.snapshots if line.in_view and line.words)
-        places = {line.id: line.place.moved(self.tracker.drift) for line in lines}
-        return {n: place for n, place in places.items() if self._selector.unchanged(place)}
-
     def _sheet(self, surface: Picture, lines: Bands) -> Sheet | None:
         return None if self.region else survey(lines, surface.size, self._thumbnail)
 
@@ -165,17 +156,18 @@ class TextObserver:
         now, surface = frame.time, Picture(self._cropped(frame.pixels))
         pixels = self._cropped(frame.colour() if frame.colour else frame.pixels)
         wanted = partial(self._wanted, surface)
-        unchanged, known = self._unchanged(), filter(_needs_no_reading, self.tracker.snapshots)
+        places = self.tracker.places().items()
+        unchanged = {n: place for n, place in places if self._selector.unchanged(place)}
+        known = filter(_needs_no_reading, self.tracker.snapshots)
         expected = {line.id: unchanged[line.id] for line in known if line.id in unchanged}
         reading = read_frame(self._pipeline, pixels, expected, wanted)
         sheet = self._sheet(surface, reading.found)
         self._policy.frame_size = None if self.region else surface.size
-        tracked, changes = self._aim.wants_lines(sheet), self._changes()
+        tracked = self._aim.wants_lines(sheet)
         self._aim.observe(sheet, sheet is not None and self._selector.changed, now)
         if tracked:
             sightings = self._sightings(reading, surface)
             self.tracker.update(sightings, surface, now, reading.skipped, unchanged)
-        self._changed_time = now if self._changes() > changes else self._changed_time
         read = any(line.words and line.in_view for line in self.tracker.snapshots)
         self._trouble = diagnose(reading, self._thumbnail, read)
         self._selector.note_reading(now)
@@ -188,9 +180,6 @@ class TextObserver:
         return reading.sightings(
             surface, [line.place for line in lines if line.curved and line.cut]
         )
-
-    def _changes(self) -> int:
-        return sum(line.changes for line in self.tracker.snapshots)
 
     def _judge(self, stood: float) -> None:
         """Take the last reading as it stands, once its picture has lasted long enough."""

@@ -111,6 +111,11 @@ class Consensus:
     def firm(self) -> bool:
         return any(word.firm for word in self.chosen)
 
+    @property
+    def partial(self) -> bool:
+        """Whether it is being seen a part at a time, as it scrolls or turns."""
+        return self.joined or any(end.cut and end.curved for end in self.ends)
+
     def parts(self) -> tuple[Part, ...]:
         """The words and gaps. A line in which no word can be believed is one gap."""
         start, end = (end.cut for end in self.ends)

@@ -10,6 +10,7 @@ import numpy as np
 
 from edgeread.core.arrays import Bytes, Floats
 from edgeread.live.tracking.alignment import Placed, key_of
+from edgeread.live.tracking.candidates import FIRM
 from edgeread.live.tracking.places import Place, Size, facing, rooms
 from edgeread.results import Block, Edge, Gap, Part, Word
 
@@ -155,6 +156,8 @@ def _trimmed(parts: list[Part], end: int, curved: bool) -> list[Part]:
     legible = [word for word, width in zip(words, _widths(words), strict=True) if width > ILLEGIBLE]
     whole = legible if curved else words
     if whole and whole[-end] is parts[-end]:
+        whole = whole[:-1] if end else whole[1:]
+    if whole and whole[-end].confidence < FIRM:  # it will be seen better further in
         whole = whole[:-1] if end else whole[1:]
     if not whole:
         return []

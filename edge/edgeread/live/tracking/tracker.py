@@ -1,5 +1,6 @@
 """Lines followed from reading to reading, and snapshots of what they say. Pure logic."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -126,11 +127,18 @@ class Tracker:
         self.drift = Similarity()  # from the frame that was read last to the newest
         self._tracks: list[Track] = []
         self._ids = ids
+        self.changed_time = -math.inf  # when a line was last confirmed to change
+        self._read_time = 0.0
 
     @property
     def undecided(self) -> bool:
         """Whether more readings would help."""
         return any(line.words and not line.settled for line in self.snapshots)
+
+    def places(self) -> dict[int, Place]:
+        """Where the lines that have words lie in the newest frame, by their ids."""
+        lines = (line for line in self.snapshots if line.in_view and line.words)
+        return {line.id: line.place.moved(self.drift) for line in lines}
 
     def move(self, motion: Similarity) -> None:
         self.drift = self.drift.then(motion)
@@ -164,7 +172,7 @@ class Tracker:
         for track in self._tracks:
             for line in filter(None, (track.line, track.challenger)):
                 line.move(self.drift)
-        self.drift = Similarity()
+        self.drift, self._read_time = Similarity(), now
         matches, new = self._match(sightings)
         read = [sighting.place for sighting in sightings if sighting.words]
         for track, sighting in matches.items():
@@ -193,7 +201,10 @@ class Tracker:
         self._publish()
 
     def _publish(self) -> None:
+        before = {line.id: line.changes for line in self.snapshots}
         self.snapshots = tuple(track.snapshot() for track in self._tracks if not track.clutter)
+        if any(line.changes > before.get(line.id, line.changes) for line in self.snapshots):
+            self.changed_time = self._read_time
 
     def _match(self, sightings: Sequence[Sighting]) -> tuple[dict[Track, Sighting], list[Sighting]]:
         """Each track's reading, and the readings of new lines. A line read in pieces is joined."""
@@ -248,7 +259,7 @@ class Tracker:
         self, read: list[Place], matches: dict[Track, Sighting], size: Size, now: float
     ) -> None:
         """Stop following what has gone, but not what has scrolled or turned out of sight."""
-        joined = [t.line.place for t in self._tracks if t.line.joined and not t.misses]
+        joined = [t.line.place for t in self._tracks if t.line.partial and not t.misses]
         kept = []
         for track in self._tracks:
             place = track.line.place
