@@ -15,11 +15,10 @@ from edgeread.live.tracking.motion import (
 )
 from edgeread.live.tracking.places import Place
 from edgeread.live.tracking.tracker import Tracker
-from edgeread.recognition.interface import is_number
 
 # Seconds between readings while lines are undecided, while the view changes, and while it shakes.
 URGENT, CHANGING, SHAKING = 0.1, 0.35, 1.0
-CALM = 4.0  # and while it shakes but has long shown nothing new
+CALM = 5.0  # and while it shakes, once all its lines are sure and a further reading found no more
 RESTING = 10.0  # and while it is still, since a change in colour alone doesn't show in grey
 LIVELY = 2.0  # seconds after a line has changed, for which another change is expected
 DOZE = 0.2  # between glances at a view that has been still, and between searches for a change
@@ -161,12 +160,12 @@ class FrameSelector:
         return not all(map(self.unchanged, tracker.places().values()))
 
     def _due(self, waited: float, tracker: Tracker) -> bool:
-        """Shake hides small changes, so a view is read on: ever less, unless it has digits."""
-        numbers = any(is_number(key) for line in tracker.snapshots for key in line.keys)
+        """Shake hides small changes, so a view is read on, but seldom once it is known."""
+        known = tracker.snapshots and all(line.plain for line in tracker.snapshots)
         alone = self.steadiness.elapsed + _EARLY >= SHAKING  # the next frame is far off
-        if waited < (SHAKING if numbers or alone else self._patience):
+        if waited < (self._patience if known and not alone else SHAKING):
             return False
-        self._patience = min(2 * self._patience, CALM)
+        self._patience = CALM
         return True
 
     def forget_reading(self) -> None:

@@ -1,6 +1,5 @@
 """A region that is watched for text: its frames in, and what there is to say about them out."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -19,26 +18,16 @@ from edgeread.live.frame_reading import FrameReading, read_frame
 from edgeread.live.frame_selection import FrameSelector
 from edgeread.live.observer import News
 from edgeread.live.pages import DENSE_LINES, Capture, Sheet, after, survey
-from edgeread.live.tracking.candidates import SURE
 from edgeread.live.tracking.motion import Thumbnail
 from edgeread.live.tracking.places import Place
 from edgeread.live.tracking.sightings import Picture, Sighting
-from edgeread.live.tracking.tracker import Snapshot, Tracker
+from edgeread.live.tracking.tracker import Tracker
 from edgeread.pipeline import Pipeline
-from edgeread.recognition.interface import is_number
 from edgeread.results import Block, Line, Part
 from edgeread.settings import Region
 
 # Seconds for which one picture must last before new text in it, or a change, is taken as it stands.
 STOOD, STOOD_CHANGE = 0.1, 0.3
-
-
-def _needs_no_reading(line: Snapshot) -> bool:
-    """Whether a line is sure as long as it looks the same. A digit's change may not show."""
-    sure = all(word.confidence >= SURE for word in line.words) and len(line.words) == len(
-        line.parts
-    )
-    return sure and line.settled and not line.joined and not any(map(is_number, line.keys))
 
 
 class TextObserver:
@@ -129,17 +118,14 @@ class TextObserver:
         return self._selector.steadiness.thumbnail
 
     def _cropped(self, pixels: Bytes) -> Bytes:
-        left, top, right, bottom = self.region.box if self.region else (0, 0, 1, 1)
-        height, width = pixels.shape[:2]
-        rows = slice(int(top * height), math.ceil(bottom * height))
-        return pixels[rows, int(left * width) : math.ceil(right * width)]
+        return self.region.cropped(pixels) if self.region else pixels
 
     def _follow(self, frame: Frame) -> None:
         """Carry the tracked lines along with the camera."""
         self._frame = frame
         if self.region:
             height, width = frame.pixels.shape[:2]
-            self._origin = int(self.region.box[0] * width), int(self.region.box[1] * height)
+            self._origin = self.region.bounds(width, height)[:2]
         if motion := self._selector.follow(self._cropped(frame.pixels), frame.time):
             self.tracker.move(motion.forward)
         else:
@@ -158,7 +144,7 @@ class TextObserver:
         wanted = partial(self._wanted, surface)
         places = self.tracker.places().items()
         unchanged = {n: place for n, place in places if self._selector.unchanged(place)}
-        known = filter(_needs_no_reading, self.tracker.snapshots)
+        known = (line for line in self.tracker.snapshots if line.plain)
         expected = {line.id: unchanged[line.id] for line in known if line.id in unchanged}
         reading = read_frame(self._pipeline, pixels, expected, wanted)
         sheet = self._sheet(surface, reading.found)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 
 from edgeread.live.tracking.alignment import align, key_of
-from edgeread.live.tracking.candidates import FIRM
+from edgeread.live.tracking.candidates import FIRM, SURE
 from edgeread.live.tracking.consensus import Consensus
 from edgeread.live.tracking.places import NEIGHBOUR, SAME_ROW, Place, Similarity, Size
 from edgeread.live.tracking.sightings import Sighting, Surface, side_cut
+from edgeread.recognition.interface import is_number
 from edgeread.results import Edge, Part, Word
 
 MOST_MISSES = 3  # in a row, before a line is no longer followed
@@ -44,6 +45,12 @@ class Snapshot:
     @cached_property
     def keys(self) -> tuple[str, ...]:
         return tuple(key_of(word.text) for word in self.words)
+
+    @property
+    def plain(self) -> bool:
+        """Whether it needs no reading while it looks the same. A digit's change may not show."""
+        sure = all(isinstance(part, Word) and part.confidence >= SURE for part in self.parts)
+        return sure and self.settled and not self.joined and not any(map(is_number, self.keys))
 
 
 @dataclass(eq=False)
