@@ -18,6 +18,7 @@ from export.datasets import UNREADABLE, Crop, Photo, load_crops, load_photos, re
 from export.recognizer.cutting import cut, whole_strip
 from export.synth.alphabets import BASIC, Kind
 from export.synth.camera import Pixels, clouds, photograph
+from export.synth.lessons import TURNED_FOREIGN
 from export.synth.poses import STRIP_HEIGHT, nearest_width
 from export.synth.strips import Strip
 
@@ -27,7 +28,7 @@ THINNEST_LETTER = 0.18  # heights; a box with less for each letter holds turned 
 POINT_GAP = 0.16  # heights between two digits that leave room for a decimal point
 RESPELT_SHARE = 0.55  # of the crops whose characters have boxes
 RULED_OR_LONG = re.compile(r"[-*=_.]{4}|.{48}")  # rules are left unsaid, and a long line won't fit
-FOREIGN = 0.03  # the shipped recognizer gives Latin print a lower chance of being another script
+FOREIGN = 0.5  # the shipped recognizer gives Latin print a lower chance of being another script
 FOREIGN_ASPECTS = (0.9, 14)  # a narrower box holds vertical print, and a wider one won't fit
 
 
@@ -163,6 +164,7 @@ def jittered(rng: random.Random, example: Example) -> Strip:
     harshness = rng.random() * min(example.size[0] / 60, 0.7)  # small print is harsh already
     if example.kind is not Kind.UPRIGHT:
         harshness /= 2  # or any blur would pass for another script
+        toned = np.rot90(toned, 2).copy() if rng.random() < TURNED_FOREIGN else toned
     seen = photograph(rng, toned, 2 * float(toned.std()), harshness)
     return Strip(seen, example.text, None, example.kind, example.cased)
 

@@ -136,7 +136,8 @@ def under_glare(rng: random.Random, pixels: Pixels, opacity: Pixels) -> Pixels:
     """Light is added until the sensor is full, so the paper whitens before the ink does."""
     halo = cv2.blur(opacity, (15, 15)) * rng.choice((0, 0, 20, 50))
     return np.asarray(
-        np.minimum(BELOW_WHITE * pixels + 255 * opacity + halo, 255) * rng.uniform(0.7, 1), np.float32
+        np.minimum(BELOW_WHITE * pixels + 255 * opacity + halo, 255) * rng.uniform(0.7, 1),
+        np.float32,
     )
 
 

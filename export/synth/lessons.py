@@ -9,10 +9,11 @@ from export.synth.fonts import Font
 from export.synth.scripts import OtherScripts
 from export.synth.strips import Strip, StripMaker, at_the_edge
 from export.synth.typeset import SetLine, Spacing
-from export.synth.wording import AMOUNTS, MARKS, RARE_MARKS, STAMPS, TILL_ROWS, Wording
+from export.synth.wording import AMOUNTS, MARKS, PRICES, RARE_MARKS, STAMPS, TILL_ROWS, Wording
 
 Lesson = Callable[[random.Random], Strip | None]  # None where a draw came out ambiguous
 LONGEST = 44  # characters
+TURNED_FOREIGN = 0.15  # a script that isn't read is named whichever way up it is
 CLEARLY_FOREIGN = 0.45  # a camera's harshness; with more, any blur would pass for another script
 # A line of only these looks like print either way, so its kind can't be told.
 SAME_UPSIDE_DOWN = "HINOSXZMWosxzlnudpbq"
@@ -72,6 +73,9 @@ class Lessons:
 
     def rare_marks(self, rng: random.Random) -> Strip | None:
         return self._anywhere(rng, self._wording.among_words(rng, RARE_MARKS), 0.5)
+
+    def raised_cents(self, rng: random.Random) -> Strip | None:
+        return self._anywhere(rng, self._wording.fill(rng, PRICES), 0.35)
 
     def receipts(self, rng: random.Random) -> Strip:
         text = self._wording.fill(rng, TILL_ROWS)
@@ -138,7 +142,10 @@ class Lessons:
 
     def other_scripts(self, rng: random.Random) -> Strip:
         line, kind = self._scripts.line(rng)
-        return Strip(self._maker.render(rng, line, CLEARLY_FOREIGN).pixels, "", None, kind)
+        pixels = self._maker.render(rng, line, CLEARLY_FOREIGN).pixels
+        return Strip(
+            pixels[::-1, ::-1] if rng.random() < TURNED_FOREIGN else pixels, "", None, kind
+        )
 
     def _turnable(self, rng: random.Random) -> Strip | None:
         return self.signs(rng) if rng.random() < 0.5 else self._anywhere(rng, self._short_text(rng))

@@ -53,6 +53,8 @@ def _view(
     ]
     x0, x1 = max(left - ends[0] * height, 0), min(right + ends[1] * height, right + MARGIN)
     y0, y1 = top - pads[0] * height, bottom + pads[1] * height
+    if bottom > BASELINE + 3 and rng.random() < 0.3:  # or descenders and underscores
+        y1 = bottom - rng.uniform(0, 2)
     wobble = height * (wobble if rng.random() < 0.25 else 0.035)
     slant = height * rng.gauss(0, 0.16 if rng.random() < 0.3 else 0.03) / 2
     tilt, taper = rng.gauss(0, wobble), rng.gauss(0, wobble / 2)

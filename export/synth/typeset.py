@@ -142,8 +142,8 @@ class Typesetter:
 
     def _glyphs(self, rng: random.Random, text: str, font: Font) -> list[Glyph]:
         """One for each character that isn't a space."""
-        small = rng.uniform(0.42, 0.68)  # raised digits hang from the top, or stand above it
-        lift = round(CAP_HEIGHT * (1 - small) + rng.choice((0, 0, 1, 2, 4, 6)))
+        small = rng.triangular(0.42, 0.7, 0.5)  # raised digits hang from the top, or stand above it
+        lift = round(CAP_HEIGHT * (1 - small) + rng.choice((-1, 0, 0, 1, 2, 4, 6)))
         glyphs = []
         for character in text.replace(" ", ""):
             if character in RAISED_DIGITS:

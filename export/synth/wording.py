@@ -23,7 +23,8 @@ PROSE_LANGUAGES = ("en",) * 12 + ("fr", "fr", "de", "es", "it", "pt", "nl", "pl"
 SERBIAN_LATIN = "lj nj dž a b v g d đ e ž z i j k l m n o p r s t ć u f h c č š".split()
 SERBIAN = dict(zip(SERBIAN_LATIN, "љњџабвгдђежзијклмнопрстћуфхцчш", strict=True))
 SCRIPT_OF = dict.fromkeys(("ru", "uk", "bg", "sr"), "CYRILLIC") | {"el": "GREEK"}
-PUNCTUATION = "W, W, W, W, W. W. W. W: W; W? W! (W W) (W) \"W W\" 'W' «W» W- W's W.)".split()
+SHORTEST = "a a a I I A is it in am an at if It If can't I'm it's".split()  # easily run together
+PUNCTUATION = "W, W, W, W, W. W. W. W: W; W? W! (W W) (W) \"W W\" 'W' «W» W- W- W's W.)".split()
 
 # The fields in braces are filled by `Wording.field`.
 AMOUNTS = (
@@ -54,6 +55,7 @@ RARE_MARKS = (
     "|{letter}{power}|{word}{raised}|₹{n}|₹ {price}|₹{n},{digit}{cents}|₹ {n}/-|₺{n}|{n} ₺"
     "|₺{n},{cents}|{n},{cents}₺"
 ).split("|")
+PRICES = ["{money}{n}{raised}{raised}", "{money}{digit}{raised}{raised}", "{n}{raised}{raised}"]
 STAMPS = (
     "{stamp} {date}|{stamp} {date}|{stamp}:{date}|{date}|{date}|{date}|{date} {cents}:{cents}"
     "|{date} {serial}|{stamp} {serial}|L{serial}|{serial} {cents}:{cents}|{WORD} {WORD}|{WORD} {n}"
@@ -77,7 +79,7 @@ CHOICES = {
     "money": "$$$$£££€€€¥₹₺",
     "sign": "<>=+&-",
     "fraction": FRACTIONS + FRACTIONS[:3],
-    "raised": RAISED_DIGITS + "⁹⁹",
+    "raised": RAISED_DIGITS * 2 + "⁹",
     "power": "²²³",
     "unit": UNITS,
     "length": "m m m cm km mm ft in".split(),
@@ -180,9 +182,9 @@ class Wording:
             draw, word = rng.random(), self.word(rng, language)
             if draw < 0.06:
                 word = self.fill(rng, AMOUNTS if draw < 0.045 else MARKS)
-            elif draw < 0.12 and language == "en":
-                word = rng.choice("aaaIA")
-            elif draw < 0.24:
+            elif draw < 0.16 and language == "en":
+                word = rng.choice(SHORTEST)
+            elif draw < 0.27:
                 word = titled(word, language)
             tokens.append(rng.choice(PUNCTUATION).replace("W", word) if draw > 0.86 else word)
         return " ".join(tokens)
@@ -219,7 +221,9 @@ class Wording:
             return label + rng.choice(BULLETS[-2:])
         if draw < 0.5:
             space = rng.choice(("", " "))
-            parts = rng.choice(([label, filler, value], [label, filler], [filler, value]))
+            stub = filler[: rng.choice((2, 4))] if filler[0] == FILLERS[0] else filler
+            ends = [label, filler], [filler, value], [label, stub], [stub, value]
+            parts = rng.choice(([label, filler, value], rng.choice(ends)))
             return space.join(parts)
         if draw < 0.62:
             return rng.choice((f"{label} {RULE} {value}", f"{RULE} {value}", f"{label} {RULE}"))
