@@ -160,6 +160,29 @@ cdef inline float interpolated(const Source *source, float x, float y) noexcept 
     return a + (c - a) * (y - top)
 
 
+cdef inline bint well_inside(const Source *source, Spot point) noexcept nogil:
+    """Whether a point has pixels on all four sides, with room to spare for rounding."""
+    return 1 < point.x < source.width - 1 and 1 < point.y < source.height - 1
+
+
+cdef inline void interpolate_inside(
+    const Source *source, float x, float y, float step_x, float step_y, float *out,
+    Py_ssize_t stride, int rows,
+) noexcept nogil:
+    """A strip's column that needs no clamping, in fixed point, which halves a strip's time."""
+    cdef double one = 1 << 24
+    cdef int64_t across = <int64_t>((x - 0.5) * one), down = <int64_t>((y - 0.5) * one)
+    cdef int64_t more_across = <int64_t>(step_x * one), more_down = <int64_t>(step_y * one)
+    cdef int row, left, top, a, b, c, d, share
+    for row in range(rows):
+        left, top, share = across >> 24, down >> 24, across >> 16 & 255
+        a, b = projected(source, left, top), projected(source, left + 1, top)
+        c, d = projected(source, left, top + 1), projected(source, left + 1, top + 1)
+        a, c = a + ((b - a) * share >> 8), c + ((d - c) * share >> 8)
+        out[row * stride] = (256 * a + (c - a) * <int>(down >> 16 & 255)) * <float>(1.0 / 65536)
+        across, down = across + more_across, down + more_down
+
+
 cdef void sample_band(
     Source source, Band band, float[:, ::1] out, int first, int width
 ) noexcept nogil:
@@ -171,12 +194,18 @@ cdef void sample_band(
     cdef int taps = 1 if not factor > 1.7 else 2 if factor < 3.5 else 3 if factor < 7 else MAX_TAPS
     cdef float share = 1.0 / (256 * taps * taps)
     cdef int total
+    cdef Py_ssize_t stride = out.strides[0] // sizeof(float)
     for column in range(width):
         for i in range(taps):
             along = (column + (i + 0.5) / taps) / width
             head, foot = point_of(&band, along, 0), point_of(&band, along, 1)
             step_x, step_y = (foot.x - head.x) / (rows * taps), (foot.y - head.y) / (rows * taps)
             x, y = head.x + step_x / 2, head.y + step_y / 2
+            if taps == 1 and well_inside(&source, head) and well_inside(&source, foot):
+                interpolate_inside(
+                    &source, x, y, step_x, step_y, &out[0, first + column], stride, rows
+                )
+                continue
             for row in range(rows):
                 if taps == 1:
                     out[row, first + column] = share * interpolated(

@@ -8,7 +8,7 @@ cdef enum Role:         # what a class is to a word; recognition/ctc.py's `Role`
 cdef struct Class:
     int32_t role
     int32_t letter      # its code point in lower case, for the prior's hashes
-    int32_t twin        # the same letter in the other case, or 0
+    int32_t twin        # the same letter in the other case, the letter O for a zero, or 0
     int32_t plain       # the code point of the small letter under its accent, or 0
 
 cdef struct Evidence:   # on one word, in the order of WORD_EVIDENCE
@@ -20,21 +20,19 @@ cdef struct Evidence:   # on one word, in the order of WORD_EVIDENCE
     float shortness     # 1 for one letter or digit, and falling fast: clutter imitates few
     float known         # the prior's bonus
     float number        # 1 if it holds a digit
-    float number_odds   # log_odds again, for a number, which no prior supports
-    float short_number
     float mixed         # 1 if it holds both letters and digits
     float symbol        # 1 if it holds neither
-    float alone         # shortness again, for the only word of a line
+    float alone         # 1 for the only word of a line
     float company       # the mean probability of the line's other characters' words
     float inner         # 1 between two other words
 
 WORD_EVIDENCE = (
     "probability", "log_odds", "surprise", "weakest", "log_length", "shortness", "known", "number",
-    "number_odds", "short_number", "mixed", "symbol", "alone", "company", "inner",
+    "mixed", "symbol", "alone", "company", "inner",
 )
 
 cdef float LEAST_TWIN = 0.02    # a letter may take the other case if that is at least so probable
-cdef float SUREST = 0.999       # beyond this, a probability tells only of rounding
+cdef float SUREST = 0.9999      # beyond this, a probability tells only of rounding
 cdef float LEAST_SURE = 1e-4
 cdef int INWARDS = 3            # columns from a word's first character to one that lies within it
 
@@ -90,9 +88,9 @@ cdef inline bint is_gap(const DecodedLine *line, int64_t character) noexcept nog
 
 cdef double text_probability(
     const DecodedLine *line, int64_t first, int64_t last, int start, int stop, int outer,
-    double *sums,
+    bint twins, double *sums,
 ) noexcept nogil:
-    """The CTC forward sum for some characters over some columns. A class and its twin count alike.
+    """The CTC forward sum for some characters over some columns. With `twins`, those count alike.
 
     Classes of a role up to `outer` may stand before and after. `sums` is room for two numbers a
     character and two more: the paths that are on it, and those on the blank after it.
@@ -113,7 +111,7 @@ cdef double text_probability(
             outside = column[0]
         for index in range(count, 0, -1):
             code = codes[index - 1]
-            twin, arriving = line.classes[code].twin, sums[2 * index - 1]
+            twin, arriving = line.classes[code].twin if twins else 0, sums[2 * index - 1]
             if index > 1 and codes[index - 2] != code and codes[index - 2] != twin:
                 arriving += sums[2 * index - 2]
             sums[2 * index + 1] += sums[2 * index]
@@ -132,30 +130,31 @@ cdef Evidence weigh_word(
     cdef Evidence word
     cdef const Class *kind
     cdef int64_t character, low = last, high = first
-    cdef int digits = 0, letters = 0, outer = GAP_MARK
+    cdef int digits = 0, letters = 0, capitals = 0, outer = GAP_MARK
     cdef uint32_t key = 0
     memset(&word, 0, sizeof(Evidence))
     restore_accents(line, first, last)
     for character in range(first, last):
         kind = line.classes + line.codes[character]
         digits += kind.role == NUMERAL
+        capitals += kind.role == CAPITAL
         if kind.role > NUMERAL:
             letters, low, high = letters + 1, min(low, character), character + 1
             key = (key ^ kind.letter) * HASH_PRIME
     if letters and not digits:  # a number must be exact: a lost point or sign changes it
         settle_case(line, first, last)
         first, last, outer, word.known = low, high, MARK, word_bonus(prior, key)
-    word.probability = text_probability(line, first, last, start, stop, outer, sums)
+    cdef bint twins = not (digits and capitals)  # in a code, an O is as likely as a zero
+    word.probability = text_probability(line, first, last, start, stop, outer, twins, sums)
     cdef float sure = min(max(word.probability, LEAST_SURE), SUREST)
     word.log_odds, word.surprise, word.weakest = log(sure / (1 - sure)), -log(sure), 1
     for character in range(first, last):
         kind = line.classes + line.codes[character]
         sure = column_of(line, character)[line.codes[character]]
-        sure += column_of(line, character)[kind.twin] if kind.twin else 0
+        sure += column_of(line, character)[kind.twin] if twins and kind.twin else 0
         word.weakest = min(word.weakest, sure)
     word.log_length, word.shortness = log(last - first), 1.0 / max(letters + digits, 1) ** 2
     word.number, word.mixed, word.symbol = digits > 0, digits and letters, not digits + letters
-    word.number_odds, word.short_number = word.number * word.log_odds, word.number * word.shortness
     return word
 
 
@@ -167,7 +166,7 @@ cdef void weigh_company(Evidence *words, const int64_t *starts, int64_t count) n
     for index in range(count):
         size = starts[index + 1] - starts[index]
         if count == 1:
-            words[index].alone = words[index].shortness
+            words[index].alone = 1
         else:           # two characters' worth of nothing, so that a short neighbour proves little
             words[index].company = (total - words[index].probability * size) / (
                 starts[count] - size + 2

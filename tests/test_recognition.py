@@ -6,6 +6,7 @@ import math
 import numpy as np
 import onnx
 import pytest
+from PIL import ImageOps
 
 from edgeread import ModelError, Reader, _native
 from edgeread.core.bands import Bands
@@ -17,6 +18,7 @@ from edgeread.recognition.confidence import EVIDENCE, METADATA_KEY, Confidence, 
 from edgeread.recognition.ctc import Decoder
 from edgeread.recognition.interface import Expectation, Token, Transcript
 from edgeread.recognition.selection import with_gaps
+from export.recognizer.calibrate import Outcome, fit
 from scenes import LIBRARY, page
 
 NO_PRIOR = Expectation(prior_for("none"))
@@ -61,7 +63,7 @@ def test_the_evidence_on_words_worked_by_hand():
     )
     assert word["probability"] == pytest.approx(0.8**2)  # its brackets don't matter
     assert number["probability"] == pytest.approx(0.8**3)  # its point does
-    assert number["number_odds"] == pytest.approx(math.log(0.512 / 0.488), abs=1e-5)
+    assert number["log_odds"] == pytest.approx(math.log(0.512 / 0.488), abs=1e-5)
     assert number["company"] == pytest.approx((4 * 0.64 + 0.8) / (5 + 2))
     flags = [[row[name] for name in ("number", "symbol", "inner")] for row in (word, number, sign)]
     assert flags == [[0, 0, 0], [1, 0, 1], [0, 1, 0]]
@@ -87,8 +89,9 @@ def test_a_character_that_is_not_allowed_never_vanishes_from_a_number(printed, r
         (["Do", ("nqt", 0.1, 0.9), "enter"], "Do … enter"),
         (["Do", ("n", 0.1, 0.1), "enter"], "Do … enter"),
         ([("l", 0.1, 0.1), "Exit"], "Exit"),
-        ([("Nq", 0.1, 0.9), "Exit"], "… Exit"),
-        ([("xqz", 0.3, 0.9)], "…"),
+        ([("Nq", 0.1, 0.95), "Exit"], "… Exit"),
+        ([("l", 0.1, 0.6), "50", "mg"], "… 50 mg"),
+        ([("xqz", 0.3, 0.95)], "…"),
         ([("ll", 0.3, 0.2)], ""),
     ],
 )
@@ -119,6 +122,24 @@ def test_spaced_letters_are_joined_only_into_a_known_word(read, meant):
     assert texts(marks.with_spaced_words(tokens(*read.split()), prior_for("any"))) == meant
 
 
+@pytest.mark.parametrize(
+    ("again", "kept"), [("It is", "It"), ("so It", "It"), ("I t", "I t"), ("It ts", ""), ("", "")]
+)
+def test_a_second_cut_never_doubles_a_neighbour(again, kept):
+    line, read = tokens("so", ("lt", 0.4, 1), "is", "safe"), tokens(*again.split() or "x")
+    read = read if again else []
+    cut = recutting.Cut(Transcript(VIEW, read), None, np.arange(9), None, np.zeros((8, 1)), None)
+    framing = recutting.Framing(margin=0, pitch=16, ends=0.1)
+    assert texts(recutting.trimmed(cut, framing, line, range(1, 2)).transcript.tokens) == kept
+
+
+@pytest.mark.parametrize("text", ["WAY OUT", "TAXI", "Room 25", "Open until 10", "PULL TO OPEN"])
+def test_mirrored_print_gives_silence_or_the_right_text(reader, text):
+    picture = page(text, height=56)
+    assert reader.read(picture).text == text
+    assert reader.read(ImageOps.mirror(picture)).text in ("", text)
+
+
 def test_a_second_cut_takes_the_place_of_its_words():
     line = Transcript(VIEW, tokens("Take", ("25mg", 0.4, 1), "twice", "daily"))
     assert recutting.spans(line.tokens, [False, True, False, False]) == [range(1, 2)]
@@ -130,13 +151,16 @@ def test_a_second_cut_takes_the_place_of_its_words():
     )
 
 
-def test_confidence_is_the_logistic_of_the_stored_weights():
+@pytest.mark.filterwarnings("ignore")
+def test_confidence_follows_the_truth_that_it_is_fitted_to():
     rng = np.random.default_rng(0)
-    weights, words = rng.normal(size=(len(EVIDENCE), 2)), rng.random((5, len(EVIDENCE) - 4), "f4")
-    line = LineEvidence(0.9, 0.3, 0.1)
-    odds = np.hstack([words, [line] * 5]) @ weights
-    confidence = Confidence(dict(zip(EVIDENCE, weights.tolist(), strict=True)))
-    np.testing.assert_allclose(confidence(words, line), 1 / (1 + np.exp(-odds)), atol=1e-5)
+    rows = rng.random((3000, len(EVIDENCE)), "f4")
+    line = LineEvidence(*rows[0, -3:].tolist())
+    rows[:, -3:] = line
+    chance = np.stack([rows[:, 0] * rows[:, 1], rows[:, 2]], 1)
+    answers = rng.random(chance.shape) < chance
+    confidence = Confidence(fit(list(map(Outcome, rows, *answers.T)), seed=0))
+    assert np.abs(confidence(rows[:, :-3], line) - chance).mean() < 0.07
 
 
 def test_both_forms_of_the_recognizer_hold_one_confidence_and_read_alike(photo):

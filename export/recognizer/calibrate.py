@@ -3,15 +3,17 @@
 import difflib
 import json
 import random
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 import onnx
-from sklearn.linear_model import LogisticRegression
+from scipy.linalg import block_diag
+from sklearn.neural_network import MLPClassifier
 from tqdm import tqdm, trange
 
 from edgeread import Reader, presets
@@ -21,7 +23,7 @@ from edgeread.core.models import Model
 from edgeread.core.paths import MODELS
 from edgeread.pipeline import Pipeline
 from edgeread.recognition.confidence import EVIDENCE, METADATA_KEY
-from edgeread.recognition.line_recognizer import END_MARGIN, MARGIN, ROWS, LineRecognizer
+from edgeread.recognition.line_recognizer import ROWS, LineRecognizer, first_view
 from edgeread.recognition.recutting import Cut
 from edgeread.recognition.selection import NOT_TEXT, placed
 from edgeread.results import GAP
@@ -45,6 +47,15 @@ PHOTO_SETS = {
 }
 ZOOMS = (0.6, 1.0)  # photos are reduced at random, so that the network has not seen these pixels
 QUANTISING_STRIPS = 300
+UNITS = {"right": 12, "printed": 6}  # hidden, for each of the two questions
+PENALTY = 10.0  # on the weights, which keeps the fit smooth where the photos have few words
+# Gathering the evidence needs a recognizer, but none of its confidence.
+UNFITTED = {
+    "inputs": dict.fromkeys(EVIDENCE, (0,)),
+    "hidden_biases": [0],
+    "outputs": [[0, 0]],
+    "output_biases": [0, 0],
+}
 
 
 class Outcome(NamedTuple):
@@ -86,7 +97,7 @@ def photo_outcomes(
             zoom = rng.uniform(*ZOOMS)
             grey = cv2.resize(photo.grey(), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
             scene = Scene(np.asarray(grey, np.uint8))
-            for view in pipeline.find(scene).lines.padded(along=END_MARGIN, across=MARGIN):
+            for view in map(first_view, pipeline.merge(scene, pipeline.detect(scene))):
                 cut = recognizer.cut(scene, view, pipeline.expected)
                 centres = (placed([cut.transcript]).bands.centre / zoom).tolist()
                 for n, text, evidence in _words(cut):
@@ -113,20 +124,28 @@ def strip_outcomes(
         yield Outcome(evidence, kinds[n] == "equal", kinds[n] != "insert")
 
 
-def fit(outcomes: list[Outcome]) -> dict[str, list[float]]:
-    """Each piece of evidence's weight for being right, and for being print."""
-    columns = []
-    for question in ("right", "printed"):
-        known = [outcome for outcome in outcomes if getattr(outcome, question) is not None]
-        rows, answers = [o.evidence for o in known], [getattr(o, question) for o in known]
-        model = LogisticRegression(fit_intercept=False, max_iter=2000).fit(rows, answers)
-        told = model.score(rows, answers)
-        print(f"{question}: {np.mean(answers):.1%} of {len(rows)} words, {told:.1%} told rightly")
-        columns.append(model.coef_[0])
-    return dict(zip(EVIDENCE, np.transpose(columns).round(3).tolist(), strict=True))
+def fit(outcomes: list[Outcome], seed: int) -> dict[str, Any]:
+    """A network for each question, side by side, as `Confidence` takes them."""
+    every = np.array([outcome.evidence for outcome in outcomes], float)
+    mean, spread, networks = every.mean(0), every.std(0) + 1e-3, []
+    for question, units in UNITS.items():
+        answers = np.array([getattr(outcome, question) for outcome in outcomes], float)
+        known = np.isfinite(answers)
+        network = MLPClassifier([units], solver="lbfgs", alpha=PENALTY, random_state=seed)
+        with warnings.catch_warnings(action="ignore"):  # it needn't converge to the last digit
+            networks.append(network.fit(((every - mean) / spread)[known], answers[known]))
+        print(f"{question}: {answers[known].mean():.1%} of {known.sum()}, loss {network.loss_:.3f}")
+    inputs = np.hstack([network.coefs_[0] for network in networks]) / spread[:, None]
+    biases = np.concatenate([network.intercepts_[0] for network in networks]) - mean @ inputs
+    return {
+        "inputs": dict(zip(EVIDENCE, inputs.round(4).tolist(), strict=True)),
+        "hidden_biases": biases.round(4).tolist(),
+        "outputs": block_diag(*(network.coefs_[1] for network in networks)).round(4).tolist(),
+        "output_biases": [round(float(network.intercepts_[1][0]), 4) for network in networks],
+    }
 
 
-def store(path: Path, weights: dict[str, list[float]]) -> None:
+def store(path: Path, weights: dict[str, Any]) -> None:
     model = onnx.load(path)
     facts = {entry.key: entry.value for entry in model.metadata_props}
     onnx.helper.set_model_props(model, facts | {METADATA_KEY: json.dumps(weights)})
@@ -146,7 +165,7 @@ def main() -> None:
     typesetter = Typesetter(Catalogue(options.assets, decorative=True), Phrases(options.assets))
     maker = StripMaker(typesetter, Backgrounds(load_photos(options.train / "icdar2013")))
     strips = [maker.strip(rng) for _ in trange(options.strips, desc="strips", mininterval=10)]
-    store(path, {})  # no weights are needed to gather the evidence
+    store(path, UNFITTED)
     quantise(path, quantised, [strip.pixels for strip in strips[:QUANTISING_STRIPS]])
     recognizer = LineRecognizer(Model(path), second_cuts=())
     pipeline = Reader(replace(presets.default(), recognizer=recognizer)).pipeline
@@ -154,10 +173,9 @@ def main() -> None:
     real = [outcome for outcome in outcomes if outcome.printed]
     for strip in strips:
         outcomes += strip_outcomes(pipeline, recognizer, strip, rng.choice(real))
-    weights = fit(outcomes)
+    weights = fit(outcomes, options.seed)
     for model in (path, quantised):
         store(model, weights)
-    print(json.dumps(weights))
 
 
 if __name__ == "__main__":

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from edgeread.recognition.interface import is_number
 from edgeread.recognition.selection import Words, is_doubtful
 from edgeread.results import GAP, Edge, Gap, Part, Point, Word
 
 Size = tuple[int, int]
-# Room, in heights, that shows a line to end inside the frame. A space's width rules out any more
-# print. A name that fills the picture rarely has that, so a letter's spacing must do for it.
-SPACE_ROOM, LETTER_ROOM = 0.45, 0.01  # past a box, which has some slack itself
+# The room, in heights past its box, that shows a line to end inside the frame.
+NUMBER_ROOM = 0.45  # the blank half of a 1 and the bearing of the next digit
+SPACE_ROOM = 0.25  # with less than a space, another word may follow
+NAME_ROOM = 0.01  # a name often fills the picture, and a cut through it leaves a trace
 PROSE_WORDS = 4  # a line of so many is no name
 CROPPED = 2.0  # heights across a picture that was cropped to one line, whose ends are meant
 
@@ -37,10 +39,11 @@ def _cut_end(line: list[Part], at_start: bool, height: float, size: Size) -> Gap
     """A gap at one end of a line, if the frame leaves no room there."""
     part = line[0 if at_start else -1]
     name = part.text.isalpha() and not part.text.islower() and len(line) < PROSE_WORDS
+    room = NAME_ROOM if name else NUMBER_ROOM if is_number(part.text) else SPACE_ROOM
     start, end = (part.box[0], part.box[3]), (part.box[1], part.box[2])
     head, foot = start if at_start else end
     (x, y), inner = _middle(head, foot), _middle(*(end if at_start else start))
-    reach = (LETTER_ROOM if name else SPACE_ROOM) * height / max(math.dist(inner, (x, y)), 1e-3)
+    reach = room * height / max(math.dist(inner, (x, y)), 1e-3)
     edge = _beyond((x + reach * (x - inner[0]), y + reach * (y - inner[1])), size)
     return Gap((head, head, foot, foot), edge) if edge else None
 

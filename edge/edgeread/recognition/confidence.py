@@ -1,11 +1,11 @@
-"""How far a word that was read can be trusted: two logistic regressions on the evidence for it.
+"""How far a word that was read can be trusted: a tiny network on the evidence for it.
 
-`export.recognizer.calibrate` fits their weights, and stores them in the recognizer's metadata.
+`export.recognizer.calibrate` fits its weights, and stores them in the recognizer's metadata.
 """
 
 import json
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,7 +24,6 @@ class LineEvidence(NamedTuple):
     line_score: float  # the detector's
     smallness: float
     unfamiliar: float  # the probability of being upside down, mirrored or in another script
-    constant: float = 1.0
 
     @classmethod
     def of(cls, score: float, height: float, unfamiliar: float = 0.0) -> "LineEvidence":
@@ -34,13 +33,19 @@ class LineEvidence(NamedTuple):
 EVIDENCE = (*_native.WORD_EVIDENCE, *LineEvidence._fields)
 # The evidence that comes from a word's neighbours.
 CONTEXT = [EVIDENCE.index(name) for name in ("alone", "company", "inner")]
+PEAK = EVIDENCE.index("weakest")  # a gap has one character, so this is its probability
 
 
 class Confidence:
-    def __init__(self, weights: dict[str, list[float]]) -> None:
-        """For each piece of evidence, its weight for being right and for being print at all."""
-        table = np.array([weights.get(name, (0, 0)) for name in EVIDENCE], np.float32) / 2
-        self._words, self._line = np.split(table, [len(_native.WORD_EVIDENCE)])
+    """One hidden layer, because evidence interacts: a lone digit is sure only on a clear line."""
+
+    def __init__(self, weights: dict[str, Any]) -> None:
+        """`inputs` has the weights of each piece of evidence, by name."""
+        inputs = np.array([weights["inputs"][name] for name in EVIDENCE], np.float32)
+        self._words, self._line = np.split(inputs, [len(_native.WORD_EVIDENCE)])
+        self._hidden_biases = np.array(weights["hidden_biases"], np.float32)
+        self._outputs = np.array(weights["outputs"], np.float32)
+        self._output_biases = np.array(weights["output_biases"], np.float32)
 
     @classmethod
     def stored_in(cls, model: Model) -> "Confidence | None":
@@ -48,10 +53,12 @@ class Confidence:
             return None
         try:
             return cls(json.loads(model.metadata[METADATA_KEY]))
-        except (ValueError, AttributeError):
+        except (ValueError, TypeError, KeyError):
             raise ModelError(f"{model.path}: its {METADATA_KEY} is damaged") from None
 
     def __call__(self, words: Floats, line: LineEvidence) -> list[list[float]]:
         """For each word, the probabilities that it is right and that it is print."""
-        halved_odds = words @ self._words + np.dot(line, self._line)
-        return (0.5 + 0.5 * np.tanh(halved_odds)).tolist()  # type: ignore[no-any-return]
+        hidden = words @ self._words + (np.dot(line, self._line) + self._hidden_biases)
+        odds = np.maximum(hidden, 0) @ self._outputs + self._output_biases
+        logistic: list[list[float]] = (0.5 + 0.5 * np.tanh(odds / 2)).tolist()
+        return logistic

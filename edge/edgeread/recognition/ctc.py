@@ -16,6 +16,8 @@ from edgeread.results import GAP
 
 PLAUSIBLE = 0.05  # an allowed character that is so probable may stand for a likelier one, 0 for O
 SIGNS = frozenset("+-<>")  # these change the number after them even across a space
+# Classes that count alike, other than a letter's two cases. Few readers have the Turkish i.
+ODD_TWINS = {"0": "O", "İ": "i", "ı": "I"}
 _PROBABILITY = _native.WORD_EVIDENCE.index("probability")
 
 
@@ -59,7 +61,7 @@ class Decoded(NamedTuple):
 
 def _describe(entry: str, codes: dict[str, int]) -> tuple[int, int, int, int]:
     """native/words.pxi's `Class`."""
-    small, other = entry.lower(), entry.swapcase()
+    small, other = entry.lower(), ODD_TWINS.get(entry, entry.swapcase())
     base = unicodedata.normalize("NFD", small)
     twin = codes.get(other, 0) if other != entry else 0
     return Role.of(entry), ord(small[:1] or "\0"), twin, ord(base[0]) if len(base) > 1 else 0

@@ -49,7 +49,7 @@ class Expectation(NamedTuple):
 
     prior: Prior
     characters: str | None = None  # the only ones that may occur
-    once: bool = False  # a first reading is enough, however doubtful
+
     language: str = "none"  # which the prior is for, so that other scripts' words can be added
 
 

@@ -11,7 +11,7 @@ from edgeread.core.models import Model, fastest_form
 from edgeread.errors import ModelError
 from edgeread.language.scripts import ARABIC, DEVANAGARI, HAN, HANGUL, THAI
 from edgeread.recognition import marks, recutting
-from edgeread.recognition.confidence import CONTEXT, METADATA_KEY, Confidence, LineEvidence
+from edgeread.recognition.confidence import CONTEXT, METADATA_KEY, PEAK, Confidence, LineEvidence
 from edgeread.recognition.ctc import Decoder
 from edgeread.recognition.interface import Expectation, Token, Transcript, is_number
 from edgeread.recognition.lookalikes import SharedDecoder
@@ -22,11 +22,20 @@ from edgeread.scene import Scene
 ROWS, STRIDE = 32, 4
 INPUTS = (f"strips-{ROWS}",)
 NAMED_SCRIPTS = (HANGUL, HAN, ARABIC, DEVANAGARI, THAI)  # the kinds that follow "mirrored"
-END_MARGIN, MARGIN = 0.45, 0.13  # in text heights; the ends recover letters that were missed
-STRETCH = 0.8  # narrower strips are cheaper, but crowd the characters
+END_MARGIN = 0.45  # in text heights, which recovers letters that detection missed
+# Above and below. Small print is measured generously, and has no detail to spare for a margin.
+MARGIN, SMALL_MARGIN = 0.2, 0.11
+SMALL = 22  # pixels
+STRETCH = 0.95  # narrower strips are cheaper, but crowd the characters and need more second cuts
 MIN_HEIGHT = 4.5  # pixels
-NUMBER_FRAMING = Framing(margin=0.07, pitch=18, ends=0.7)  # room for a point and an outer sign
+# Room for a point and an outer sign, and no following of raised digits as if they were a slope.
+NUMBER_FRAMING = Framing(margin=0.12, pitch=18, ends=0.7, stiffness=2)
 HOPELESS = 0.15  # the probability of being print below which a word isn't worth a second cut
+
+
+def first_view(line: Bands) -> Bands:
+    """One line with the margins that it is first read with."""
+    return line.padded(END_MARGIN, SMALL_MARGIN if line.start_height[0] < SMALL else MARGIN)
 
 
 def shipped_model() -> Model:
@@ -46,7 +55,7 @@ class LineRecognizer:
     model: Model = field(default_factory=shipped_model)
     second_cuts: tuple[Framing, ...] = (Framing(margin=0.07, pitch=16),)  # tried on doubtful words
     sure: float = 0.7  # the confidence from which a word needs no second cut
-    sure_number: float = 0.97  # higher, because a crowded point or an outer sign is easily lost
+    sure_number: float = 0.94  # higher, because a crowded point or an outer sign is easily lost
     recut_height: float = 16  # smaller print is doubtful for lack of pixels, which no cut mends
     decoder: Decoder = field(init=False)
     confidence: Confidence = field(init=False)
@@ -78,10 +87,11 @@ class LineRecognizer:
         other_script += sum(more[1:])
         line = LineEvidence.of(float(view.score[0]), float(view.start_height[0]), 1 - upright)
         extents = _native.word_extents(edges, columns, starts, aspect=STRIDE / ROWS, slack=SLACK)
+        trust, peaks = self.confidence(evidence, line), evidence[:, PEAK].tolist()
         tokens = [
-            Token(text, 0.0, extent, 1.0) if text == GAP else Token(text, right, extent, printed)
-            for text, extent, (right, printed) in zip(
-                texts, extents.tolist(), self.confidence(evidence, line), strict=True
+            Token(text, 0.0, extent, peak) if text == GAP else Token(text, right, extent, printed)
+            for text, extent, (right, printed), peak in zip(
+                texts, extents.tolist(), trust, peaks, strict=True
             )
         ]
         transcript = Transcript(view, tokens, upside_down, other_script, mirrored, scripts=named)
@@ -98,8 +108,8 @@ class LineRecognizer:
         self, scene: Scene, line: Cut, span: range, expected: Expectation, large: bool
     ) -> Transcript:
         """The best reading of some of a line's words."""
-        best, count = recutting.part(line, span), len(line.transcript.tokens)
-        context = line.evidence[span.start, CONTEXT] if len(span) < count else None
+        best, whole = recutting.part(line, span), len(span) == len(line.transcript.tokens)
+        context = None if whole else line.evidence[span.start, CONTEXT]
         for turn, framing in enumerate(self.second_cuts):
             doubted = [token for token in best.transcript.tokens if self._doubts(token, large)]
             if not doubted:
@@ -108,16 +118,18 @@ class LineRecognizer:
                 framing = NUMBER_FRAMING
             view, stretch = recutting.refitted(best, framing, ROWS)
             other = self.cut(scene, view, expected, stretch, context)
-            other = recutting.trimmed(other, framing, span.start > 0, span.stop < count)
+            other = recutting.trimmed(other, framing, line.transcript.tokens, span)
             best = recutting.better(best, other)
         return best.transcript
 
     def __call__(self, scene: Scene, line: Bands, expected: Expectation) -> Transcript:
-        view = line.padded(along=END_MARGIN, across=MARGIN)
+        view = first_view(line)
         if line.start_height[0] < MIN_HEIGHT:
             return Transcript(view, [])
         transcript = self.read_view(scene, view, expected)
         tokens = marks.with_spaced_words(marks.with_cents(transcript.tokens), expected.prior)
+        if marks.is_mirrored(tokens, expected.prior):
+            return transcript._replace(mirrored=1.0)
         return transcript._replace(tokens=tokens)
 
     def read_view(self, scene: Scene, view: Bands, expected: Expectation) -> Transcript:
@@ -125,7 +137,7 @@ class LineRecognizer:
         first = self.cut(scene, view, expected)
         result, large = first.transcript, view.start_height[0] >= self.recut_height
         doubted = [self._doubts(token, large) for token in result.tokens]
-        if expected.once or not any(doubted) or result.meaningless > recutting.MEANINGLESS:
+        if not any(doubted) or result.meaningless > recutting.MEANINGLESS:
             return result
         for span in reversed(recutting.spans(result.tokens, doubted)):
             again = self._cut_again(scene, first, span, expected, large)

@@ -1,4 +1,6 @@
-"""Print whose characters say something other than they spell: raised cents, and spaced letters."""
+"""Print whose characters say something other than they spell: raised cents, spaced letters,
+and mirrored words whose letters all look right.
+"""
 
 import re
 import statistics
@@ -13,11 +15,13 @@ _CURRENCY = "[$£€¥₹₺]"
 # Only beside a currency sign: without one, two raised digits may be a power.
 _CENTS = re.compile(
     rf"(?P<whole>{_CURRENCY}[0-9,]*[0-9]|[0-9]+(?=[.,]?[{RAISED}]+{_CURRENCY}))"
-    rf"(?P<point>[.,]?)(?P<cents>[{RAISED}]{{2}})(?![{RAISED}])"
+    rf"(?P<point>[.,]?)(?P<cents>[{RAISED}][{RAISED}0-9])(?![{RAISED}0-9])"
 )
 LEAST_SPACED = 4  # letters: fewer are often a list, such as gates A B C
 COMMON = 1.5  # the prior's bonus for a real word: its tables also hold strings such as abcd
 EVEN = 1.7  # times the usual space between spaced letters, at which a word ends
+SYMMETRIC = frozenset("AHIMOTUVWXY")
+MIRRORED_LETTERS, MIRRORED_BONUS = 4, 2.5  # so many letters must make so much more sense backwards
 
 
 def joined(tokens: list[Token], confidence: float) -> Token:
@@ -68,3 +72,12 @@ def with_spaced_words(tokens: list[Token], prior: Prior) -> list[Token]:
             word = joined(letters, max(letter.confidence for letter in letters))
             result += [word] if prior.bonus(word.text) > COMMON else letters
     return result
+
+
+def is_mirrored(tokens: list[Token], prior: Prior) -> bool:
+    """Whether a line of symmetric letters is known only backwards, as TUO YAW on a glass door."""
+    letters = "".join(token.text for token in tokens)
+    if len(letters) < MIRRORED_LETTERS or not SYMMETRIC.issuperset(letters):
+        return False
+    gain = sum(prior.bonus(token.text[::-1]) - prior.bonus(token.text) for token in tokens)
+    return gain > MIRRORED_BONUS

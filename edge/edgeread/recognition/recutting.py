@@ -16,11 +16,11 @@ from edgeread.recognition.interface import Token, Transcript, is_number
 from edgeread.results import GAP
 
 SLACK = 0.06  # heights round a word's ink, so that its box holds all of it
-STIFFNESS = 0.3  # low, because a line's characters are measured well enough to follow
 STRETCHES = (0.5, 1.8)  # the range that the network has learned
 LEAST_CHARACTER = 0.1  # of a strip's height, for a character that was measured as flat
 WHOLE_SHARE = 0.5  # of a line's characters in doubt, from which all of it is cut again
 MEANINGLESS = 0.9  # a line that is so surely upside down or foreign gains nothing from another cut
+AGREEMENT = 0.5  # of its doubt, which a word loses to a sure reading of it as the same
 DISPUTE = 0.3  # of its confidence, which a number loses to a sure reading of it as another
 
 
@@ -30,6 +30,7 @@ class Framing(NamedTuple):
     margin: float  # heights above and below
     pitch: float  # pixels of the strip to a character
     ends: float = 0.45  # heights past the ends
+    stiffness: float = 0.3  # low, because a line's characters are measured well enough to follow
 
 
 class Cut(NamedTuple):
@@ -79,33 +80,45 @@ def _characters(cut: Cut) -> Bands:
 def refitted(cut: Cut, framing: Framing, rows: int) -> tuple[Bands, float]:
     """A view that follows the slope and bend of the characters, and the stretch that suits them."""
     pieces = _characters(cut)
-    fitted = pieces.fitted(np.zeros(len(pieces), np.int64), STIFFNESS)
+    fitted = pieces.fitted(np.zeros(len(pieces), np.int64), framing.stiffness)
     view = fitted.padded(along=framing.ends - SLACK, across=framing.margin)
     width = float(fitted.length[0]) / (len(pieces) + len(cut.transcript.tokens) / 2)
     stretch = framing.pitch * float(view.height[0]) / (rows * width)
     return view, min(max(stretch, STRETCHES[0]), STRETCHES[1])
 
 
-def trimmed(cut: Cut, framing: Framing, start: bool, end: bool) -> Cut:
-    """Without what its margins caught of the neighbours at its start, its end or both."""
+def trimmed(cut: Cut, framing: Framing, line: Sequence[Token], span: range) -> Cut:
+    """A cut of some of a line's tokens, without what it caught of their neighbours."""
+    tokens = cut.transcript.tokens
     margin = (framing.ends - SLACK) / (1 + 2 * framing.margin) / cut.transcript.length
-    low, high = margin if start else -1, 1 - margin if end else 2
-    middles = [(token.extent[0] + token.extent[2]) / 2 for token in cut.transcript.tokens]
-    kept = [n for n, middle in enumerate(middles) if low < middle < high]
-    return part(cut, range(kept[0], kept[-1] + 1) if kept else range(0))
+    middles = [(token.extent[0] + token.extent[2]) / 2 for token in tokens]
+    first, last = 0, len(tokens)
+    if span.start:
+        first = sum(middle < margin for middle in middles)
+        first += first < last and tokens[first].text == line[span.start - 1].text
+    if span.stop < len(line):
+        last -= sum(middle > 1 - margin for middle in middles)
+        last -= first < last and tokens[last - 1].text == line[span.stop].text
+    own, read = (
+        sum(len(t.text) for t in ts) for ts in (line[span.start : span.stop], tokens[first:last])
+    )
+    swallowed = len(span) < len(line) and read > own + 1  # a neighbour, misread or run on
+    return part(cut, range(0) if swallowed else range(first, max(first, last)))
 
 
-def _disputed(best: Transcript, other: Transcript) -> list[Token]:
-    """A number that the other reading doesn't repeat is as doubtful as that reading's are sure."""
-    rivals = {token.text: token.confidence for token in other.tokens if is_number(token.text)}
-    own = {token.text for token in best.tokens}
-    factor = 1 - DISPUTE * max((rivals[text] for text in rivals.keys() - own), default=0)
-    return [
-        token._replace(confidence=token.confidence * factor)
-        if is_number(token.text) and token.text not in rivals
-        else token
-        for token in best.tokens
-    ]
+def _compared(best: Transcript, other: Transcript) -> list[Token]:
+    """A word that the other reading repeats is surer, and a number that it disputes is less so."""
+    others, own = {t.text: t.confidence for t in other.tokens}, {t.text for t in best.tokens}
+    rival = max((others[text] for text in others.keys() - own if is_number(text)), default=0)
+    tokens = []
+    for token in best.tokens:
+        if token.text in others:
+            doubt = (1 - token.confidence) * (1 - AGREEMENT * others[token.text])
+            token = token._replace(confidence=1 - doubt)
+        elif is_number(token.text):
+            token = token._replace(confidence=token.confidence * (1 - DISPUTE * rival))
+        tokens.append(token)
+    return tokens
 
 
 def _gaps(cut: Cut) -> int:
@@ -116,7 +129,7 @@ def better(first: Cut, second: Cut) -> Cut:
     """The reading with more merit. A tighter view may miss a gap, so it can't win by losing one."""
     wins = second.transcript.merit > first.transcript.merit and _gaps(second) >= _gaps(first)
     best, other = (second, first) if wins else (first, second)
-    tokens = _disputed(best.transcript, other.transcript)
+    tokens = _compared(best.transcript, other.transcript)
     return best._replace(transcript=best.transcript._replace(tokens=tokens))
 
 

@@ -53,7 +53,7 @@ class Router:
 
     def __call__(self, scene: Scene, line: Bands, expected: Expectation) -> Transcript:
         first = self.latin(scene, line, expected)
-        if expected.once or expected.characters is not None:
+        if expected.characters is not None:
             return first
         for pack in installed() if first.other_script > SUSPECT else ():
             if transcript := _by_pack(pack, scene, line, expected):

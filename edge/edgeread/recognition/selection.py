@@ -15,7 +15,9 @@ from edgeread.results import GAP
 LEAST_ALONE = 0.5  # the confidence that some word of a line must reach
 LEAST_IN_COMPANY = 0.25  # for the others, which are said with a warning
 SURE_WORD, SURE_NUMBER = 0.5, 0.85  # below these, a word and a number are doubtful
-SURELY_PRINT = 0.5  # the probability from which a token that is too doubtful to say is a gap
+# The probabilities of being print from which an unread token at a line's end is a gap. Pictograms
+# stand there too, but beside a number any doubt is worth a warning.
+SURELY_PRINT, PRINT_BY_A_NUMBER = 0.9, 0.5
 NOT_TEXT = 0.5  # the probability of being upside down, mirrored or foreign that drops a line
 FOREIGN, FOREIGN_LETTERS = 0.8, 2.5  # so probable, and so long in all, before it is reported
 ALIGNED = math.cos(math.radians(15))
@@ -49,6 +51,11 @@ def trusted(transcript: Transcript) -> list[Token]:
     return [token for token in transcript.tokens if token.confidence >= LEAST_IN_COMPANY]
 
 
+def _is_print(tokens: list[Token], place: int) -> bool:
+    by_a_number = any(is_number(token.text) for token in tokens[max(place - 1, 0) : place + 2])
+    return tokens[place].printed >= (PRINT_BY_A_NUMBER if by_a_number else SURELY_PRINT)
+
+
 def with_gaps(transcript: Transcript) -> list[Token]:
     """The trusted tokens, and a gap for each of the others that is print and not clutter."""
     words = trusted(transcript)
@@ -59,7 +66,7 @@ def with_gaps(transcript: Transcript) -> list[Token]:
     return [
         token if place in places else token._replace(text=GAP, confidence=0.0)
         for place, token in enumerate(transcript.tokens)
-        if place in places or place in inner or token.printed >= SURELY_PRINT
+        if place in places or place in inner or _is_print(transcript.tokens, place)
     ]
 
 
