@@ -211,6 +211,24 @@ def test_stop_keeps_the_cursor_and_a_sign_doesnt_replace_the_page(reader):
     assert heard[2:] == [*said[1:], "end of text", "way out", said[-2], said[-3]]
 
 
+def test_a_page_that_waits_is_read_after_a_pause(reader):
+    heard = walked(reader, letter() + letter(OTHER), [None, "pause", "pause"])
+    assert words(heard[4:]) == words([*demo.LETTER, "end of text got it", *OTHER, "end of text"])
+
+
+def test_a_filmed_countdown_is_said_when_it_starts_and_when_it_stops(reader):
+    signs = [page(f"Wait {max(17 - second, 13)}", height=60) for second in range(8)]
+    film = (demo.filmed(signs[n // 10], 0, n / 10) for n in range(80))
+    assert story(Recording(frames(film, 10)), reader) == ["Wait 17", "Wait 13"]
+
+
+def test_a_large_display_that_changes_in_place_says_only_that_line(reader):
+    changed = demo.LETTER[0], demo.LETTER[1].replace("14 May", "28 May")
+    film = [on_wall(demo.sheet(text)) for text in (demo.LETTER, changed) for _ in range(30)]
+    *_, end, last = story(Recording(frames(film)), reader)
+    assert (end, words([last])[:8]) == ("end of text", words(["Your books are due back on 28 May"]))
+
+
 def test_in_real_time_a_slow_voice_gets_a_lowered_page_to_its_end(tmp_path):
     clip = write_video(tmp_path / "letter.mp4", list(map(Image.fromarray, letter(seconds=2))))
     options = "--realtime", "--no-guidance", "--speech-command", "cat >> said; sleep 0.4"

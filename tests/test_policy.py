@@ -56,11 +56,12 @@ class Listener:
             self.said.append(block.text)
             self.times.append(self.now)
 
-    def sees(self, lines, readings=5, bare=True):
+    def sees(self, lines, readings=5, bare=True, unchanged=False):
         lines, ground = sign(lines) if isinstance(lines, str) else lines, Ground(bare)
         for _ in range(readings):
             self.now += STEP
-            self.tracker.update([sighted(own, ground) for own in lines], ground, self.now)
+            same = self.tracker.places() if unchanged else ()
+            self.tracker.update([sighted(own, ground) for own in lines], ground, self.now, (), same)
             self.decide()
         return self
 
@@ -121,6 +122,23 @@ def test_flicker_between_readings_of_one_sign_says_nothing(seed):
         listener.sees(sign(misread, left=200), rng.randint(1, 2), bare=False)
         listener.sees(sign("Pharmacy open to 18:00", left=200), 1)
     assert listener.said == ["Pharmacy open to 18:00"]
+
+
+@pytest.mark.parametrize("still", [False, True])
+def test_an_unsure_sign_whose_pixels_stay_the_same_isnt_said_for_each_reading(still):
+    listener = Listener()
+    for text in ["Pharmacy open", "Pharnacy open"] * 4:
+        listener.sees(sign(text, confidence=0.8), 1 if still else 16, unchanged=True)
+        if still:
+            listener.tracker.conclude()
+            listener.decide()
+    assert listener.said == ["Pharmacy open"]
+
+
+def test_a_sure_word_that_most_readings_pass_over_leaves_a_mark():
+    listener, whole = Listener(), line("Do not cross here")
+    listener.sees([whole], 1).sees([[whole[0], *whole[2:]]], 4, bare=False)
+    assert listener.said in (["Do not cross here"], ["Do … cross here"])
 
 
 def test_readings_outvote_the_surest_one_word_by_word():

@@ -13,7 +13,7 @@ from edgeread.live.tracking.motion import (
     motion_between,
     refined,
 )
-from edgeread.live.tracking.places import Place
+from edgeread.live.tracking.places import Place, rooms
 from edgeread.live.tracking.tracker import Tracker
 
 # Seconds between readings while lines are undecided, while the view changes, and while it shakes.
@@ -122,6 +122,9 @@ class FrameSelector:
         """Whether a place in the newest frame looks as it did in the one that was read last."""
         changed, thumbnail = self._compared(), self.steadiness.thumbnail
         if changed is None or thumbnail is None:
+            return False
+        height, width = thumbnail.shape
+        if min(rooms(place.centre, (width, height)).values()) < 0:
             return False
         padded = place._replace(length=place.length + place.height)  # for a letter more
         corners = (np.array(padded.box) * thumbnail.scale).clip(0).astype(int)

@@ -39,12 +39,13 @@ class Outbox:
         self._last: tuple[Block, TextEvent] | None = None
         self._spelled = 0  # times that it has been
         self._saying: Document | None = None  # whose unit the speaker was given last
-        self._hinting = False
+        self._hinting = self._paused = False
 
     @property
     def busy(self) -> bool:
         current = self._current
-        return bool(self._waiting or (current and (current.upcoming or current.ended)))
+        waiting = self._waiting and not self._paused
+        return bool(waiting or (current and (current.upcoming or current.ended)))
 
     @property
     def in_hand(self) -> bool:
@@ -85,15 +86,17 @@ class Outbox:
     def clear(self) -> None:
         """Stop reading, and drop what waits. The document keeps its cursor."""
         self._waiting.clear()
-        self.suspended = False
+        self.suspended = self._paused = False
         for document in filter(None, (self._current, self.document)):
             document.halt(interrupted=False)
 
     def suspend(self, cut_short: bool) -> None:
-        """Stop reading until `resume`."""
+        """Stop reading until `resume`. Pages that wait go on waiting."""
         document = self.document
         unfinished = document is not None and (document.playing or cut_short)
+        pages = [other for other in self._waiting if other.source.page]
         self.clear()
+        self._waiting, self._paused = deque(pages), True
         if document and unfinished:
             document.halt(cut_short)
             self.suspended = True
@@ -102,7 +105,7 @@ class Outbox:
         if self.document and (self.suspended or self.document.playing):
             self.document.halt(cut_short)
             self.document.playing, self._current = True, self.document
-        self.suspended = False
+        self.suspended = self._paused = False
 
     def move(self, steps: int, paused: bool) -> bool:
         """Go on from another unit, or only say it while `paused`. False with nothing to say."""

@@ -22,13 +22,20 @@ class Pace:
         self.grew = now  # when it last had more words than ever before
         self._most_words = self._changes = 0
         self._since, self._brief = now, False  # of its present text, and of the one before
+        self._disputed = math.inf  # since when readings disagree: a change begins then
         self._said: dict[str, float] = {}
 
     def observe(self, line: Snapshot, now: float) -> None:
         if len(line.words) > self._most_words:
             self._most_words, self.grew = len(line.words), now
         if line.changes != self._changes:
-            self._changes, self._brief, self._since = line.changes, now - self._since < BRIEF, now
+            began = min(self._disputed, now)
+            self._changes, self._brief, self._since = (
+                line.changes,
+                began - self._since < BRIEF,
+                began,
+            )
+        self._disputed = math.inf if line.settled else min(self._disputed, now)
 
     def due(self, line: Snapshot, now: float) -> bool:
         counting = self._brief and now - self._since < BRIEF

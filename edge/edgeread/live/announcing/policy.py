@@ -90,8 +90,8 @@ class Policy:
                 ready.append((block, rows))
         if waiting != self.waiting:
             self._waiting_since = now if waiting else None
-        joining = self.hindrance and (self.hindrance.curved or self.hindrance.joined)
-        if (together and (waiting or self.hindrance)) or (joining and not hurry):
+        turning = self.hindrance and self.hindrance.curved
+        if (together and (waiting or self.hindrance)) or (turning and not hurry):
             return []
         return list(filter(None, [self._news(*block, now, hurry) for block in ready]))
 

@@ -131,7 +131,8 @@ class Consensus:
         for candidate in self._candidates:
             candidate.place = candidate.place.moved(motion)
 
-    def add(self, sighting: Sighting, surface: Surface) -> None:
+    def add(self, sighting: Sighting, surface: Surface, unchanged: bool = False) -> None:
+        """Count a reading. `unchanged` says that the line's pixels seem as they were."""
         alignment = align(self.placed, sighting.placed)
         self._follow(alignment)
         votes = _votes(sighting)
@@ -139,10 +140,14 @@ class Consensus:
         jumped = abs(slide) > JUMP * self.place.height
         hidden, against = self._compare(sighting, votes, jumped, surface)
         claims = [vote for vote in votes if any(rivals(vote.place, w.place) for w in against)]
+        if unchanged and not self.dissent and any(vote.confidence < SURE for vote in claims):
+            claims, against = [], frozenset()  # another reading of the same print, to be outvoted
         self._note_dissent(sighting, claims, against, jumped)
         if self.dissent and self.dissent.confirmed:
             self._change(self.dissent)
             return
+        for word in hidden:
+            word.looks += 1
         spared = hidden | against
         free = [vote for vote in votes if not any(rivals(vote.place, w.place) for w in spared)]
         self._count(sighting, free, spared)
@@ -270,8 +275,11 @@ class Consensus:
         self.joined = cut_short or (self.joined and any(short))
 
     def _printed(self, candidate: Candidate) -> bool:
-        """Whether most readings had something at a candidate's position, if not the same text."""
-        if candidate.presence > PRESENT:
+        """Whether most readings had something at a candidate's position, if not the same text.
+
+        A word that was read surely needs fewer: it may be a "not" that the others passed over.
+        """
+        if candidate.presence > (PRESENT / 2 if candidate.surest >= SURE else PRESENT):
             return True
         others = [c for c in self._candidates if c is not candidate and c.excludes(candidate)]
         return candidate.presence + sum(other.presence for other in others) > PRESENT

@@ -246,7 +246,7 @@ class Tracker:
         if not sighting.words and line.believable:
             track.miss(unchanged)
         elif alignment.likeness >= ALIKE or unchanged or not line.believable:
-            line.add(sighting, surface)
+            line.add(sighting, surface, unchanged)
             track.challenger, track.misses, track.overlooked = None, 0, 0
         else:
             self._challenge(track, sighting, surface)
