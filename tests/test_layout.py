@@ -194,6 +194,14 @@ def test_a_value_finds_its_label_where_the_other_rows_have_none():
     ]
 
 
+@pytest.mark.parametrize("slant", [-3, 0, 3])
+def test_labels_of_one_width_are_no_centred_sign(slant):
+    labels = "Mondays", "Sunday", "Fridays", "Mornings"
+    lines = [parts(text, slant * n, PITCH * n) for n, text in enumerate(labels)]
+    lines += [parts("open", 300 + slant * n, PITCH * n) for n in range(4)]
+    assert texts(lines) == ["\n".join(f"{label} open" for label in labels)]
+
+
 def test_a_leader_ties_a_lone_row_together():
     assert texts([parts("Sunday " + "." * 40), parts("shut", 500)]) == ["Sunday shut"]
 

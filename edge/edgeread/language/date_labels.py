@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, zip_longest
 from typing import NamedTuple
 
 from edgeread.language.answers import MOST_ANSWERS, Answer, Print, Range, distinct, labels
@@ -72,6 +72,7 @@ _NOTHING_BETWEEN = re.compile(r"(?:[\W_]|\b(?:on|le|el|am|de|del|end|fin|ende|no
 
 # A score for being the document's own date is the sum of these.
 LABELLED, TIMED, REPEATED, IN_SENTENCE, GLUED, OTHER_LABEL = 3, 2, 1, -3, -3, -4
+POINTER_LENGTH = 25  # characters
 LONGEST_RUN = 5  # of labels that wait for their dates
 
 
@@ -124,7 +125,8 @@ def _paired(printed: Print, run: Sequence[Label], dates: Sequence[Date]) -> Iter
     """Labels with no date among them, and the dates from there to the next label."""
     dated = [label for label in run if label.kind is not Kind.LOT]
     if len(dated) > 1 and dated[-1].kind is Kind.DATE and dated[-2].kind is Kind.EXPIRY:
-        dated.pop()  # as in "best before: see the date below"
+        # As in "best before: see the date below".
+        dated = dated[:-1] if dated[-1].place[0] - dated[-2].place[1] < POINTER_LENGTH else dated
     plain = [date for date in dates if date.form > Form.DIGITS]
     headings = [own for own in dated if _lines_between(printed, own, dates[0]) <= len(plain)]
     if len({label.kind for label in headings}) == len(headings) == len(plain) > 1:
@@ -218,6 +220,12 @@ def _is_glued(printed: Print, item: Labelled) -> bool:
     return start != label_end and printed.folded[start - 1 : start].isalpha()
 
 
+def _one_digit_apart(printed: Print, item: Labelled, other: Labelled) -> bool:
+    """As two readings of one date are, if one is wrong."""
+    texts = [printed.text[slice(*own.date.place)] for own in (item, other)]
+    return sum(a != b for a, b in zip_longest(*texts)) == 1
+
+
 def _merit(printed: Print, item: Labelled, counts: Counter[object]) -> int:
     start, end = item.date.place
     line_start, line_end = printed.line_range(start)
@@ -250,8 +258,9 @@ def find_dates(printed: Print) -> tuple[Answer, ...]:
     ranked = ranked[:MOST_ANSWERS]
     answers = []
     for item in ranked:
-        others = (other for other in ranked if not other.date.meanings & item.date.meanings)
+        others = [other for other in ranked if not other.date.meanings & item.date.meanings]
         rivalled = any(o.kind is item.kind and merits[o] >= merits[item] for o in others)
+        rivalled |= any(not o.label and _one_digit_apart(printed, item, o) for o in others)
         broken = item.date.form is not Form.FULL or _is_glued(printed, item)
         answers.append(_answer(printed, item, rivalled or broken))
     return distinct(answers)

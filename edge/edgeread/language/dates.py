@@ -87,7 +87,7 @@ def _meanings(fields: dict[str, str | None]) -> frozenset[tuple[int, int, int]]:
     year, day = numbers.get("y", numbers.get("n", 0)), numbers.get("d", 1)
     if "a" in numbers:
         a, b = numbers["a"], numbers["b"]
-        orders = [(year, b, a), (year, a, b), (a, b, year)]
+        orders = [(year, b, a), (year, a, b), *([(a, b, year)] if a else [])]
     else:
         orders = [(year, numbers["m"], day)]
     valid = ((y, m, d) for y, m, d in orders if 1 <= m <= 12 and 1 <= d <= 31)

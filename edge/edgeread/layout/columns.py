@@ -17,6 +17,7 @@ PROSE_LETTERS = 0.55  # of its characters
 PHRASE_LINES = 6  # fewer short lines, with no capital or punctuation, may be a table's phrases
 FILLED = 0.7  # a line of prose is at least this share of the next, unless it ends a paragraph
 ALIGNED = 0.4  # in text heights
+RAGGED = 2.0  # lines whose widths differ by less look centred however they are set
 UNIT_LETTERS = 4  # as in kcal
 
 _DIGIT = re.compile(r"\d")
@@ -98,9 +99,10 @@ class Column:
     def is_sign(self) -> bool:
         """Whether its lines are centred and close, as a table's labels are not."""
         size, cells = self.cells[0].size, self.cells
-        lefts, centres = [c.left for c in cells], [(c.left + c.right) / 2 for c in cells]
-        centred = max(centres) - min(centres) < ALIGNED * size < max(lefts) - min(lefts)
-        return centred and cells[0].leading_to(cells[1]) < SIGN_LEADING
+        widths, centres = [c.right - c.left for c in cells], [(c.left + c.right) / 2 for c in cells]
+        centred = max(centres) - min(centres) < ALIGNED * size
+        ragged = max(widths) - min(widths) > RAGGED * size
+        return centred and ragged and cells[0].leading_to(cells[1]) < SIGN_LEADING
 
     @cached_property
     def is_address(self) -> bool:

@@ -124,7 +124,7 @@ def _is_table(pairs: Sequence[Pair], columns: Columns, in_company: set[Span]) ->
     if not (left.holds_values or right.holds_values):
         if min(left.words_a_line, right.words_a_line) >= LONG_LINE:
             return False
-        if left.is_sign and len(right) > 1:
+        if left.is_sign and len(right) > 1 and not all(other.after for _, other in pairs):
             return False
     if len(left) >= LIST_LINES and not left.is_sign and right.holds_values:
         return True
