@@ -114,6 +114,17 @@ def test_spaces_that_line_up_by_chance_are_no_gutter(space):
     assert texts(lines) == ["\n".join(wanted)]
 
 
+@pytest.mark.parametrize("row", [0, 3, 7])
+def test_a_gap_in_a_gutter_does_not_join_the_columns(row):
+    rng = random.Random(row)
+    left, right = prose(rng, 8), prose(rng, 8)
+    one, other = column(left, justify_to=340), column(right, 366, justify_to=340)
+    end = one[row][-1].box[1][0]
+    one[row] += [Gap(part("xx", end + 1, PITCH * row).box), *other.pop(row)]
+    left[row] += " …"
+    assert texts(one + other) == ["\n".join(left), "\n".join(right)]
+
+
 def test_wide_spaces_between_sentences_are_no_gutter():
     rng = random.Random(0)
     lines = column(prose(rng, 7, 60))

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from edgeread.layout.levelling import placed
-from edgeread.results import Part
+from edgeread.layout.levelling import Placed, placed
+from edgeread.results import CELL_SPACE, Gap, Part
 
 NARROWEST_GUTTER = 0.7  # in text heights, which are about 0.85 em, less the error of a word's box
 SMALL_MARK = 0.5  # of its line's height: a comma or a dash says little about the line's level
@@ -88,6 +88,15 @@ def joined(spans: Sequence[Span], ends: set[Span]) -> list[Span]:
     return result
 
 
+def _close_gaps(places: Placed, gaps: Sequence[int]) -> None:
+    """Shrink each small gap within a line onto its nearer neighbour, so that it fills no gutter."""
+    left, right = places.left, places.right
+    for n in gaps:
+        if right[n] - left[n] < CELL_SPACE * places.size[n]:
+            after_word = left[n] - right[n - 1] <= left[n + 1] - right[n]
+            left[n] = right[n] = right[n - 1] if after_word else left[n + 1]
+
+
 def pieces_of(lines: Sequence[tuple[Sequence[Part], list[int]]]) -> tuple[list[Span], float]:
     """Lines, each with the places of its leaders, broken wherever a gutter might cross them.
 
@@ -95,9 +104,12 @@ def pieces_of(lines: Sequence[tuple[Sequence[Part], list[int]]]) -> tuple[list[S
     """
     parts = [part for line, _ in lines for part in line]
     counts = [len(line) for line, _ in lines]
-    left, right, middle, height, size, slope_error = placed(parts, counts)
     line_ends = np.cumsum(counts) - 1
     last_parts = set(line_ends.tolist())
+    places = placed(parts, counts)
+    inner = (n for n, part in enumerate(parts) if n and type(part) is Gap)
+    _close_gaps(places, [n for n in inner if last_parts.isdisjoint((n - 1, n))])
+    left, right, middle, height, size, slope_error = places
     led = {
         end + 1 - len(line) + n
         for (line, ns), end in zip(lines, line_ends, strict=True)
