@@ -15,6 +15,7 @@ from edgeread.settings import Region
 BURST_FRAMES, BURST_SECONDS = 6, 0.5  # frames that are read together
 PATIENCE = 2.0  # seconds of trying again before a failure is told, if the interval is as long
 HEARTBEAT = 55.0  # seconds after which a reading is told even if nothing has changed
+NEW_REASON = 5.0  # seconds after which another reason for having no value is told
 EARLY = 0.02  # seconds by which a frame may precede its turn, since time stamps are rounded
 
 
@@ -93,7 +94,7 @@ class NumberObserver:
 
     def _tell(self, event: ValueEvent) -> Iterator[ValueEvent]:
         told, self._untold, self._attempt_start = self._told, None, None
-        same = told and (told.text, told.reason) == (event.text, event.reason)
-        if not told or not same or event.time - told.time >= HEARTBEAT:
+        quiet = HEARTBEAT if told and told.reason == event.reason else NEW_REASON
+        if not told or told.text != event.text or event.time - told.time >= quiet:
             self._told = event
             yield event
