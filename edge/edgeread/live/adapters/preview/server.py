@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -56,7 +57,7 @@ class _Site:
         return (
             secrets.compare_digest(ascii(request.query.get("token", "")), ascii(self.token))
             and request.headers.get("Origin", own_origin) == own_origin
-            and request.url.host in (*self._names, reached)
+            and urlsplit(own_origin).hostname in (*self._names, reached)
         )
 
     def application(self) -> web.Application:
