@@ -6,7 +6,7 @@ import math
 import numpy as np
 import onnx
 import pytest
-from PIL import ImageOps
+from PIL import ImageDraw, ImageOps
 
 from edgeread import ModelError, Reader, _native
 from edgeread.core.bands import Bands
@@ -19,7 +19,7 @@ from edgeread.recognition.ctc import Decoder
 from edgeread.recognition.interface import Expectation, Token, Transcript
 from edgeread.recognition.selection import with_gaps
 from export.recognizer.calibrate import Outcome, fit
-from scenes import LIBRARY, page
+from scenes import LIBRARY, page, system_font
 
 NO_PRIOR = Expectation(prior_for("none"))
 VIEW = Bands.of((0, 10), (200, 10), 20)
@@ -189,6 +189,37 @@ def test_a_number_at_any_edge_of_the_frame_has_a_gap(reader, turns, edge, hidden
     assert line.text.startswith("… ")
     assert line.text.endswith("grams daily")
     assert line.gaps[0].edge == edge
+
+
+@pytest.mark.parametrize("sign", "-+")
+@pytest.mark.parametrize("space", [20, 35, 50])
+def test_a_sign_that_stands_apart_from_its_number_is_read(reader, sign, space):
+    picture = page([(100, 100, sign), (125 + space, 100, "31.70")], height=44)
+    assert reader.read(picture).text == f"{sign} 31.70"
+
+
+@pytest.mark.parametrize("column", [300, 420])
+def test_lone_signs_in_a_table_are_read_and_other_marks_are_not(reader, column):
+    rows = ["Nuts +", "Milk -", "Gluten -", "Eggs _", "Fish ."]
+    cells = [
+        (x, 40 + 55 * n, text)
+        for n, row in enumerate(rows)
+        for x, text in zip((60, column), row.split(), strict=True)
+    ]
+    assert reader.read(page(cells)).text.splitlines() == [*rows[:3], "Eggs", "Fish"]
+
+
+@pytest.mark.parametrize(
+    "font", ["DejaVuSans.ttf", "DejaVuSansMono.ttf", "LiberationSerif-Regular.ttf"]
+)
+@pytest.mark.parametrize("height", [22, 44])
+def test_underscores_join_words_and_underlining_does_not(reader, font, height):
+    face = system_font(font)
+    for text in ("HOME_NET_24", "mail_room at north_gate"):
+        assert reader.read(page(text, (800, 300), height, font=face)).text == text
+    ruled = page("HOME NET 24", height=height, font=face)
+    ImageDraw.Draw(ruled).line((60, 60 + 1.1 * height, 500, 60 + 1.1 * height), "black", 2)
+    assert reader.read(ruled).text == "HOME NET 24"
 
 
 def test_the_ends_of_a_picture_cropped_to_one_line_are_no_gaps(reader):

@@ -19,6 +19,8 @@ from edgeread.language.lexicon import Lexicon
 from edgeread.layout.blocks import arrange
 from edgeread.layout.gaps import as_parts
 from edgeread.layout.occlusion import with_hidden_print
+from edgeread.layout.signs import with_lone_signs
+from edgeread.layout.underscores import with_underscores
 from edgeread.layout.writing import with_languages
 from edgeread.recognition import lookalikes, orientation, routing, selection
 from edgeread.recognition.interface import Expectation, Recognizer, Transcript
@@ -139,6 +141,13 @@ class Pipeline:
             transcript = transcript._replace(tokens=tokens)
         return transcript._replace(tokens=selection.with_gaps(transcript))
 
+    def _completed(self, scene: Scene, words: selection.Words) -> selection.Words:
+        """With the marks and gaps that only the pixels beside the words show, and no repeats."""
+        words = selection.unrivalled(with_lone_signs(scene, words, self.expected.characters))
+        if self.expected.characters is None:
+            words = with_underscores(scene, words)
+        return with_hidden_print(scene, words)
+
     def find(
         self,
         scene: Scene,
@@ -153,10 +162,10 @@ class Pipeline:
         if trace:
             trace.candidates, trace.lines, trace.transcripts = candidates, read, transcripts
         settled = lookalikes.settled(transcripts, self.expected)
-        words = selection.unrivalled(selection.placed(list(map(self._kept, settled))))
+        words = self._completed(scene, selection.placed(list(map(self._kept, settled))))
         missing = routing.missing_scripts(settled)
         foreign = selection.unknown_script(settled) or bool(missing)
-        return Findings(with_hidden_print(scene, words), read, lines[old], foreign, missing)
+        return Findings(words, read, lines[old], foreign, missing)
 
     def read(self, scene: Scene, width: int, height: int, trace: Trace | None = None) -> Reading:
         """Read a scene that shows an input of the given size."""

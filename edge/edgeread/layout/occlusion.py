@@ -7,7 +7,7 @@ import numpy as np
 
 from edgeread.core.arrays import Floats, Indices, Mask
 from edgeread.core.bands import Bands
-from edgeread.recognition.selection import Words
+from edgeread.recognition.selection import AFTER, BEFORE, Beside, Words
 from edgeread.results import GAP
 from edgeread.scene import PROJECTIONS, Scene
 
@@ -76,17 +76,8 @@ def with_hidden_print(scene: Scene, words: Words) -> Words:
     bridged, bridges = _bridges(words, last[glare[0]], first[glare[1]])
     ended, begun = last[skin[0]], first[skin[1]]
     gaps = [
-        bridges,
-        _just_past(words.bands[ended]),
-        _just_past(words.bands[begun].turned()).turned(),
+        (bridged, AFTER, bridges),
+        (ended, AFTER, _just_past(words.bands[ended])),
+        (begun, BEFORE, _just_past(words.bands[begun].turned()).turned()),
     ]
-    owners = np.concatenate([bridged, ended, begun])
-    places = np.concatenate(
-        [np.arange(len(words.texts)), bridged + 0.25, ended + 0.25, begun - 0.25]
-    )
-    extended = Words(
-        words.texts + [GAP] * len(owners),
-        Bands.joined([words.bands, *gaps]),
-        np.concatenate([words.lines, words.lines[owners]]),
-    )
-    return extended.take(places.argsort(kind="stable"))
+    return words.with_beside([Beside(n, side, [GAP] * len(n), bands) for n, side, bands in gaps])

@@ -119,7 +119,7 @@ class LineRecognizer:
             view, stretch = recutting.refitted(best, framing, ROWS)
             other = self.cut(scene, view, expected, stretch, context)
             other = recutting.trimmed(other, framing, line.transcript.tokens, span)
-            best = recutting.better(best, other)
+            best = recutting.better(best, other, whole)
         return best.transcript
 
     def __call__(self, scene: Scene, line: Bands, expected: Expectation) -> Transcript:

@@ -17,11 +17,12 @@ _CENTS = re.compile(
     rf"(?P<whole>{_CURRENCY}[0-9,]*[0-9]|[0-9]+(?=[.,]?[{RAISED}]+{_CURRENCY}))"
     rf"(?P<point>[.,]?)(?P<cents>[{RAISED}][{RAISED}0-9])(?![{RAISED}0-9])"
 )
+_STUTTER = re.compile(r"([½¼¾⅓⅔⅛₹₺])\1")  # the network at times reads a wide, rare sign twice
 LEAST_SPACED = 4  # letters: fewer are often a list, such as gates A B C
 COMMON = 1.5  # the prior's bonus for a real word: its tables also hold strings such as abcd
 EVEN = 1.7  # times the usual space between spaced letters, at which a word ends
 SYMMETRIC = frozenset("AHIMOTUVWXY")
-MIRRORED_LETTERS, MIRRORED_BONUS = 4, 2.5  # so many letters must make so much more sense backwards
+MIRRORED_LETTERS, MIRRORED_BONUS = 4, 2.0  # so many letters must make so much more sense backwards
 
 
 def joined(tokens: list[Token], confidence: float) -> Token:
@@ -43,7 +44,7 @@ def with_cents(tokens: list[Token]) -> list[Token]:
             pair = [result.pop(), token]
             token = joined(pair, min(each.confidence for each in pair))
         if not token.text.isascii():
-            token = token._replace(text=_CENTS.sub(_priced, token.text))
+            token = token._replace(text=_CENTS.sub(_priced, _STUTTER.sub(r"\1", token.text)))
         result.append(token)
     return result
 

@@ -125,9 +125,18 @@ def _gaps(cut: Cut) -> int:
     return sum(token.text == GAP for token in cut.transcript.tokens)
 
 
-def better(first: Cut, second: Cut) -> Cut:
-    """The reading with more merit. A tighter view may miss a gap, so it can't win by losing one."""
-    wins = second.transcript.merit > first.transcript.merit and _gaps(second) >= _gaps(first)
+def _sureness(transcript: Transcript) -> float:
+    return transcript.merit / max(sum(len(token.text) for token in transcript.tokens), 1)
+
+
+def better(first: Cut, second: Cut, whole: bool) -> Cut:
+    """The reading with more merit. A tighter view may miss a gap, so it can't win by losing one.
+
+    A part of a line must also read more surely, or it could win by a neighbour's letter.
+    """
+    old, new = first.transcript, second.transcript
+    wins = new.merit > old.merit and _gaps(second) >= _gaps(first)
+    wins &= whole or _sureness(new) > _sureness(old)
     best, other = (second, first) if wins else (first, second)
     tokens = _compared(best.transcript, other.transcript)
     return best._replace(transcript=best.transcript._replace(tokens=tokens))

@@ -1,6 +1,7 @@
 """Which of the tokens read are words, which are gaps and which are clutter, and where they lie."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,15 +13,29 @@ from edgeread.core.bands import Bands
 from edgeread.recognition.interface import Token, Transcript, is_number
 from edgeread.results import GAP
 
-LEAST_ALONE = 0.5  # the confidence that some word of a line must reach
-LEAST_IN_COMPANY = 0.25  # for the others, which are said with a warning
+LEAST_ALONE = 0.45  # the confidence that some word of a line must reach
+LEAST_IN_COMPANY = 0.3  # for the others, which are said with a warning
 SURE_WORD, SURE_NUMBER = 0.5, 0.85  # below these, a word and a number are doubtful
+SURE_CODE = 0.95  # for a code in which a zero may be an O: no neighbour tells them apart
+_ZERO_OR_O = re.compile(r"(?:[A-Z]0|0[A-Z]|O\d|\dO)(?![\d,]*\.\d)")  # but not a price, as RM0.50
 # The probabilities of being print from which an unread token at a line's end is a gap. Pictograms
 # stand there too, but beside a number any doubt is worth a warning.
 SURELY_PRINT, PRINT_BY_A_NUMBER = 0.9, 0.5
 NOT_TEXT = 0.5  # the probability of being upside down, mirrored or foreign that drops a line
 FOREIGN, FOREIGN_LETTERS = 0.8, 2.5  # so probable, and so long in all, before it is reported
 ALIGNED = math.cos(math.radians(15))
+
+
+BEFORE, AFTER = -0.25, 0.25  # places in a line, beside a word's own
+
+
+class Beside(NamedTuple):
+    """Further words or gaps, each for one side of a word that was read."""
+
+    neighbours: Indices
+    side: float  # BEFORE or AFTER
+    texts: list[str]
+    bands: Bands
 
 
 class Words(NamedTuple):
@@ -33,9 +48,28 @@ class Words(NamedTuple):
     def take(self, chosen: Indices) -> "Words":
         return Words([self.texts[i] for i in chosen], self.bands[chosen], self.lines[chosen])
 
+    @property
+    def ends(self) -> tuple[Indices, Indices]:
+        """The first word of each line that has any, and the last."""
+        changes = np.flatnonzero(np.diff(self.lines, prepend=-1, append=-1))
+        return changes[:-1], changes[1:] - 1
+
+    def with_beside(self, groups: Sequence[Beside]) -> "Words":
+        if not any(group.texts for group in groups):
+            return self
+        places = [np.arange(len(self.texts)), *(g.neighbours + g.side for g in groups)]
+        extended = Words(
+            self.texts + [text for group in groups for text in group.texts],
+            Bands.joined([self.bands, *(group.bands for group in groups)]),
+            np.concatenate([self.lines, *(self.lines[group.neighbours] for group in groups)]),
+        )
+        return extended.take(np.concatenate(places).argsort(kind="stable"))
+
 
 def is_doubtful(text: str, confidence: float) -> bool:
-    return confidence < SURE_WORD or (confidence < SURE_NUMBER and is_number(text))
+    if confidence >= SURE_CODE or not is_number(text):
+        return confidence < SURE_WORD
+    return confidence < SURE_NUMBER or bool(_ZERO_OR_O.search(text))
 
 
 def _carries_a_line(token: Token) -> bool:
@@ -66,7 +100,9 @@ def with_gaps(transcript: Transcript) -> list[Token]:
     return [
         token if place in places else token._replace(text=GAP, confidence=0.0)
         for place, token in enumerate(transcript.tokens)
-        if place in places or place in inner or _is_print(transcript.tokens, place)
+        if place in places
+        or (place in inner and token.text != GAP)
+        or _is_print(transcript.tokens, place)
     ]
 
 

@@ -1,0 +1,112 @@
+"""A minus or a plus that stands apart: before a number, or alone in a table's cell.
+
+Such a mark is too small to be found as a line, so the plain ground beside each line is searched.
+"""
+
+import numpy as np
+
+from edgeread.core.arrays import Floats, Indices, Mask
+from edgeread.core.bands import Bands
+from edgeread.recognition.interface import is_number
+from edgeread.recognition.selection import AFTER, ALIGNED, BEFORE, Beside, Words
+from edgeread.results import GAP
+from edgeread.scene import Scene
+
+PIXELS = 13  # of a strip, to a text height
+MARGIN = 0.3  # heights above and below, where the ground is measured
+ROWS = round(PIXELS * (1 + 2 * MARGIN))
+OWN = 1  # heights of the word itself that a strip starts with, which show the ink's contrast
+BEFORE_NUMBER, IN_ROW = 3, 13  # heights that are searched
+CLEAR = 0.8  # heights of plain ground that must follow the mark
+INK, DRIFT = (
+    0.3,
+    0.25,
+)  # shares of the contrast: where ink begins, and how far the ground may change
+WIDTHS = (0.2, 1.0)  # of a mark, in heights
+THICKEST = 0.3  # of a minus, likewise
+LEVELS = (0.3, 0.78)  # of a mark's middle, as shares of the word's height; a rule lies lower
+SQUARE, FULLEST = 1.5, 0.6  # a plus is about as wide as tall, and fills less of its box than a dot
+CONFIDENCE = 0.9  # which the tests above are strict enough for
+
+
+def _along_rows(labels: Bands, words: Bands) -> Bands:
+    """The labels turned to the direction of the whole table, which one short word can't give."""
+    total = (words.end - words.start).sum(0)
+    usual = total / max(np.hypot(*total), 1e-6)
+    result, parallel = labels.copy(), labels.direction @ usual > ALIGNED
+    result.start[parallel] = (labels.end - usual * labels.length[:, None])[parallel]
+    return result
+
+
+def _strips(scene: Scene, ends: Bands, reach: int) -> tuple[Bands, Mask]:
+    """The stretch past each band's end, and where it differs from the word's ground."""
+    step = ends.direction * ends.height[:, None]
+    views = Bands.of(ends.end - OWN * step, ends.end + reach * step, ends.height[:, None])
+    views.channel[:], width = ends.channel, (OWN + reach) * PIXELS
+    grey = scene.cut(views.padded(0, MARGIN), ROWS, np.full(len(views), width), standard=False)[0]
+    strips: Floats = grey.reshape(ROWS, len(views), width).swapaxes(0, 1)
+    ground = (strips[:, :1] + strips[:, -1:]) / 2
+    departure = np.abs(strips - ground)
+    contrast = departure[:, :, : OWN * PIXELS].max((1, 2), keepdims=True)
+    changed = np.abs(ground - ground[:, :, OWN * PIXELS, None]) > DRIFT * contrast
+    return views, ((departure > INK * contrast) | changed)[:, :, OWN * PIXELS + 1 :]
+
+
+def _sign(mark: Mask) -> str:
+    """What the columns of an isolated mark show, if it is a sign."""
+    rows, width = np.flatnonzero(mark.any(1)), mark.shape[1]
+    top, height = rows[0], rows[-1] + 1 - rows[0]
+    if not LEVELS[0] < (top + height / 2) / PIXELS - MARGIN < LEVELS[1]:
+        return ""
+    if height <= THICKEST * PIXELS and width > height:
+        return "-"
+    box = mark[top : top + height]
+    arms = box.all(1).any() and box.all(0).any()
+    corners = box[[0, 0, -1, -1], [0, -1, 0, -1]].any()
+    return (
+        "+"
+        if arms and not corners and 1 / SQUARE < width / height < SQUARE and box.mean() < FULLEST
+        else ""
+    )
+
+
+def _signs_past(scene: Scene, ends: Bands, reach: int) -> tuple[Indices, list[str], Bands]:
+    """The bands whose next ink is a lone sign, those signs, and where they are."""
+    views, ink = _strips(scene, ends, reach)
+    inked = ink.any(1)
+    places = np.arange(inked.shape[1])
+    first = inked.argmax(1)
+    last = (~inked & (places > first[:, None])).argmax(1)
+    clear = last + round(CLEAR * PIXELS)
+    crowded = (inked & (places >= last[:, None]) & (places < clear[:, None])).any(1)
+    sized = (last - first >= WIDTHS[0] * PIXELS) & (last - first <= WIDTHS[1] * PIXELS)
+    alone = np.flatnonzero((first > 0) & sized & ~crowded & (clear <= len(places)))
+    signs = {n: sign for n in alone.tolist() if (sign := _sign(ink[n, :, first[n] : last[n]]))}
+    found = np.array(list(signs), np.int64)
+    left, right = (
+        (side[found] + OWN * PIXELS + 1) / ((OWN + reach) * PIXELS) for side in (first, last)
+    )
+    bands = views[found].parts(np.stack([left, 0 * left, right, 0 * left + 1], 1))
+    bands.score[:] = CONFIDENCE
+    return found, list(signs.values()), bands
+
+
+def with_lone_signs(scene: Scene, words: Words, characters: str | None = None) -> Words:
+    """The words, with the signs before lines that begin with a number and after a table's labels.
+
+    A sign that isn't among the only `characters` allowed is a gap.
+    """
+    firsts, lasts = (side.tolist() for side in words.ends)
+    numbers = np.array([n for n in firsts if is_number(words.texts[n][0])], np.int64)
+    labels = np.array([n for n in lasts if words.texts[n].rstrip(":").isalpha()], np.int64)
+    more = []
+    if len(numbers):
+        found, texts, bands = _signs_past(scene, words.bands[numbers].turned(), BEFORE_NUMBER)
+        more.append(Beside(numbers[found], BEFORE, texts, bands.turned()))
+    if len(labels) > 1:  # a table has rows
+        rows = _along_rows(words.bands[labels], words.bands)
+        found, texts, bands = _signs_past(scene, rows, IN_ROW)
+        more.append(Beside(labels[found], AFTER, texts, bands))
+    if characters is not None:
+        more = [g._replace(texts=[t if t in characters else GAP for t in g.texts]) for g in more]
+    return words.with_beside(more)
