@@ -219,13 +219,19 @@ def test_a_scrolling_line_is_said_once_and_whole(speed):
     assert listener.said == [PROSE]
 
 
-def test_lines_that_the_camera_has_passed_are_said_in_order_with_the_rest():
-    rows, listener = [f"{word} line of the notice" for word in PROSE.split()], Listener()
+@pytest.mark.parametrize("camera_moves", [True, False])
+def test_lines_that_have_scrolled_away_are_said_in_order_with_the_rest(camera_moves):
+    rows, listener = (
+        [f"{word} line {n} of the notice" for n, word in enumerate(PROSE.split())],
+        Listener(),
+    )
     for top in [0] * 2 + list(range(0, 260, 20)) + [260] * 3:
         lines = [line(text, row - top / (1.4 * HEIGHT), 100) for row, text in enumerate(rows)]
         shown = [own for own in lines if -HEIGHT < own[0].box[0][1] < 400]
         ground, listener.now = Ground(), listener.now + STEP
         listener.tracker.update([sighted(own, ground) for own in shown], ground, listener.now)
-        listener.tracker.move(Similarity(shift=-20j * (2 <= listener.now / STEP - 0.5 < 15)))
+        listener.tracker.move(
+            Similarity(shift=-20j * camera_moves * (2 <= listener.now / STEP - 0.5 < 15))
+        )
     listener.decide()
     assert listener.said == ["\n".join(rows)]

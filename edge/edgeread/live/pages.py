@@ -27,6 +27,7 @@ TOUCHING = 0.35  # heights from the frame's edge, within which print is cut off
 # Heights that could hide the next line of a paragraph, or the next word.
 HIDDEN_LINE, HIDDEN_WORD = 3.6, 1.0
 SAME_PAPER = 0.2  # the share by which a sheet's brightness may vary over such a margin
+BARE = 0.25  # the share of paper that shows even where the frame's edge runs along a line
 OPENING_LINES = 5  # enough to hold a first sentence
 CURVED = 0.3  # the share of lines that run round a curve, from which print is a label to be turned
 
@@ -69,8 +70,9 @@ def _runs_out(grey: Bytes, bounds: Sequence[int], edge: Edge) -> bool:
         span = grey[:, left : right + 1]
     first = edge in ("left", "top")
     near = np.array_split(print_, min(4, len(print_)))[0 if first else -1]
-    paper, border = np.median(near), np.median(span[0 if first else -1])
-    return bool(abs(border - paper) <= SAME_PAPER * max(border, paper))
+    paper, border = np.median(near), span[0 if first else -1]
+    like = np.abs(border - paper) <= SAME_PAPER * np.maximum(border, paper)
+    return bool(like.mean() > BARE)
 
 
 def survey(lines: Bands, size: Size, thumbnail: Thumbnail) -> Sheet | None:

@@ -1,6 +1,7 @@
 """Which words of a new reading are which words of a line that is being followed."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from edgeread.recognition.interface import is_number
 # away. It keeps one "the" from being taken for the next.
 LETTERS_A_HEIGHT = 0.3
 SLACK = 4.0  # heights by which the runs of one line may slide differently, as round a bottle
+PHRASE = 4  # words that tell a line from all others in view
 _SIGNS = "+<>=%°$£€¥₹₺&"  # marks that are no punctuation
 _PUNCTUATION = re.compile(rf"[^\w{_SIGNS}]")
 
@@ -105,3 +107,29 @@ def align(line: Sequence[Placed], reading: Sequence[Placed]) -> Alignment:
     if likeness < 1 and 0 < len(old) < 3 * len(new):
         likeness = max(likeness, resemblance(old, new))
     return Alignment(tuple((line[i].place, reading[j].place) for i, j in pairs), likeness)
+
+
+def displacements(
+    lines: Sequence[Sequence[Placed]], readings: Sequence[Sequence[Placed]]
+) -> dict[int, complex]:
+    """How far across its own direction each line has moved, where a phrase of its own tells.
+
+    The camera's motion can't tell that for a sheet that moves before a still background.
+    """
+    before, now = _phrases(lines), _phrases(readings)
+    moves: dict[int, complex] = {}
+    for phrase, (line, place) in before.items():
+        if phrase in now:
+            moves[line] = _across(place, now[phrase][1])
+    return moves
+
+
+def _phrases(lines: Sequence[Sequence[Placed]]) -> dict[tuple[str, ...], tuple[int, Place]]:
+    """The line and the place of each run of `PHRASE` words that occurs only once."""
+    found = [
+        (tuple(word.key for word in line[n : n + PHRASE]), (number, line[n].place))
+        for number, line in enumerate(lines)
+        for n in range(len(line) - PHRASE + 1)
+    ]
+    counts = Counter(phrase for phrase, _ in found)
+    return {phrase: where for phrase, where in found if counts[phrase] == 1}

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
-from edgeread.live.tracking.alignment import align, key_of
+from edgeread.live.tracking.alignment import align, displacements, key_of
 from edgeread.live.tracking.candidates import FIRM, SURE
 from edgeread.live.tracking.consensus import Consensus
 from edgeread.live.tracking.places import NEIGHBOUR, SAME_ROW, Place, Similarity, Size
@@ -71,6 +71,10 @@ class Track:
         """Whether it was never read with any confidence, and has since been missed."""
         faint = all(word.surest < FIRM for word in self.line.chosen)
         return faint and bool(self.misses) and not (self.carried or self.challenger)
+
+    def move(self, motion: Similarity) -> None:
+        for line in filter(None, (self.line, self.challenger)):
+            line.move(motion)
 
     def miss(self, unchanged: bool) -> None:
         self.challenger, self.overlooked = None, self.overlooked + 1
@@ -177,8 +181,8 @@ class Tracker:
         self._tracks = [track for track in self._tracks if len(track.line.chosen) < MOST_WORDS]
         before = {track: track.line.place.centre for track in self._tracks}
         for track in self._tracks:
-            for line in filter(None, (track.line, track.challenger)):
-                line.move(self.drift)
+            track.move(self.drift)
+        self._register(sightings, skipped)
         self.drift, self._read_time = Similarity(), now
         matches, new = self._match(sightings)
         read = [sighting.place for sighting in sightings if sighting.words]
@@ -212,6 +216,14 @@ class Tracker:
         self.snapshots = tuple(track.snapshot() for track in self._tracks if not track.clutter)
         if any(line.changes > before.get(line.id, line.changes) for line in self.snapshots):
             self.changed_time = self._read_time
+
+    def _register(self, sightings: Sequence[Sighting], skipped: Collection[int]) -> None:
+        """Put lines where their words were read. Those that weren't go along with the most."""
+        tracks = [track for track in self._tracks if track.id not in skipped]
+        moves = displacements([t.line.placed for t in tracks], [s.placed for s in sightings])
+        usual = sorted([*moves.values(), *[0j] * len(skipped)], key=abs)
+        for n, track in enumerate(tracks) if moves else ():
+            track.move(Similarity(shift=moves.get(n, usual[len(usual) // 2])))
 
     def _match(self, sightings: Sequence[Sighting]) -> tuple[dict[Track, Sighting], list[Sighting]]:
         """Each track's reading, and the readings of new lines. A line read in pieces is joined."""
