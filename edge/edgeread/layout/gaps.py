@@ -13,13 +13,14 @@ Size = tuple[int, int]
 # The room, in heights past its box, that shows a line to end inside the frame.
 NUMBER_ROOM = 0.45  # the blank half of a 1 and the bearing of the next digit
 SPACE_ROOM = 0.25  # with less than a space, another word may follow
-NAME_ROOM = 0.01  # a name often fills the picture, and a cut through it leaves a trace
+NAME_ROOM = -0.03  # a name often fills the picture, and a cut through it leaves a trace
 PROSE_WORDS = 4  # a line of so many is no name
 CROPPED = 2.0  # heights across a picture that was cropped to one line, whose ends are meant
+OVERSHOOT = 0.03  # heights by which a box passes the frame when the ink reaches it
 
 
-def _beyond(point: Point, size: Size) -> Edge | None:
-    """The edge of the frame that a point lies on or past."""
+def _beyond(point: Point, size: Size, least: float = 0) -> Edge | None:
+    """The edge of the frame that a point lies past, by at least so much."""
     x, y = point
     overshoots: dict[Edge, float] = {
         "left": -x,
@@ -28,7 +29,7 @@ def _beyond(point: Point, size: Size) -> Edge | None:
         "bottom": y - size[1],
     }
     edge = max(overshoots, key=overshoots.__getitem__)
-    return edge if overshoots[edge] >= 0 else None
+    return edge if overshoots[edge] >= least else None
 
 
 def _middle(a: Point, b: Point) -> Point:
@@ -48,11 +49,11 @@ def _cut_end(line: list[Part], at_start: bool, height: float, size: Size) -> Gap
     return Gap((head, head, foot, foot), edge) if edge else None
 
 
-def _cut_side(line: list[Part], size: Size) -> Gap | None:
+def _cut_side(line: list[Part], height: float, size: Size) -> Gap | None:
     """A gap at the end of a line, if the frame takes the head or the foot of a word."""
     for part in line:
         for a, b in (part.box[:2], part.box[2:]):
-            if edge := _beyond(_middle(a, b), size):
+            if edge := _beyond(_middle(a, b), size, OVERSHOOT * height):
                 _, head, foot, _ = line[-1].box
                 return Gap((head, head, foot, foot), edge)
     return None
@@ -65,7 +66,7 @@ def _with_edges(line: list[Part], size: Size) -> list[Part]:
         words = [place for place, part in enumerate(line) if isinstance(part, Word)]
         return line[words[0] : words[-1] + 1] if words else []
     before = _cut_end(line, True, height, size)
-    after = _cut_end(line, False, height, size) or _cut_side(line, size)
+    after = _cut_end(line, False, height, size) or _cut_side(line, height, size)
     if before and isinstance(line[0], Gap):
         before, line = replace(line[0], edge=before.edge), line[1:]
     if after and line and isinstance(line[-1], Gap):
@@ -73,10 +74,15 @@ def _with_edges(line: list[Part], size: Size) -> list[Part]:
     return [part for part in (before, *line, after) if part]
 
 
+def _clipped(part: Part, size: Size) -> Part:
+    box = tuple((min(max(x, 0.0), size[0]), min(max(y, 0.0), size[1])) for x, y in part.box)
+    return part if box == part.box else replace(part, box=box)
+
+
 def as_parts(words: Words, count: int, scene_size: Size, size: Size) -> list[list[Part]]:
     """The parts of each of `count` lines, in the pixels of an input that the scene shows."""
     corners = words.bands.corners * np.divide(size, scene_size)
-    boxes, scores = corners.clip(0, size).round(1).tolist(), words.bands.score.tolist()
+    boxes, scores = corners.round(1).tolist(), words.bands.score.tolist()
     lines: list[list[Part]] = [[] for _ in range(count)]
     for line, text, score, points in zip(
         words.lines.tolist(), words.texts, scores, boxes, strict=True
@@ -87,5 +93,5 @@ def as_parts(words: Words, count: int, scene_size: Size, size: Size) -> list[lis
         )
     clearance = np.minimum(corners, size - corners).min((1, 2)) * (scene_size[0] / size[0])
     for line in set(words.lines[clearance < CROPPED * words.bands.height].tolist()):
-        lines[line] = _with_edges(lines[line], size)
+        lines[line] = [_clipped(part, size) for part in _with_edges(lines[line], size)]
     return lines

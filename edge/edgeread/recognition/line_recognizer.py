@@ -127,7 +127,8 @@ class LineRecognizer:
         if line.start_height[0] < MIN_HEIGHT:
             return Transcript(view, [])
         transcript = self.read_view(scene, view, expected)
-        tokens = marks.with_spaced_words(marks.with_cents(transcript.tokens), expected.prior)
+        tokens = marks.with_cents(marks.without_stray_dots(transcript.tokens))
+        tokens = marks.with_spaced_words(tokens, expected.prior)
         if marks.is_mirrored(tokens, expected.prior):
             return transcript._replace(mirrored=1.0)
         return transcript._replace(tokens=tokens)

@@ -1,5 +1,5 @@
 """Print whose characters say something other than they spell: raised cents, spaced letters,
-and mirrored words whose letters all look right.
+stray dots, and mirrored words whose letters all look right.
 """
 
 import re
@@ -18,6 +18,7 @@ _CENTS = re.compile(
     rf"(?P<point>[.,]?)(?P<cents>[{RAISED}][{RAISED}0-9])(?![{RAISED}0-9])"
 )
 _STUTTER = re.compile(r"([½¼¾⅓⅔⅛₹₺])\1")  # the network at times reads a wide, rare sign twice
+_STRAY_DOTS = re.compile("[.·]{1,2}")
 LEAST_SPACED = 4  # letters: fewer are often a list, such as gates A B C
 COMMON = 1.5  # the prior's bonus for a real word: its tables also hold strings such as abcd
 EVEN = 1.7  # times the usual space between spaced letters, at which a word ends
@@ -47,6 +48,15 @@ def with_cents(tokens: list[Token]) -> list[Token]:
             token = token._replace(text=_CENTS.sub(_priced, _STUTTER.sub(r"\1", token.text)))
         result.append(token)
     return result
+
+
+def without_stray_dots(tokens: list[Token]) -> list[Token]:
+    """The dot or two that a strip catches of a leader beside its line."""
+    return [
+        token
+        for place, token in enumerate(tokens)
+        if 0 < place < len(tokens) - 1 or not _STRAY_DOTS.fullmatch(token.text)
+    ]
 
 
 def _spaced_words(letters: list[Token]) -> list[list[Token]]:
