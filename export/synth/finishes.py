@@ -101,6 +101,8 @@ def thermal(rng: random.Random, layer: Pixels) -> Pixels:
         strength[:, rng.randrange(20) :: rng.randint(15, 90)] = 0.15
     if rng.random() < 0.25:  # the gaps between an impact printer's pins
         strength = strength * np.resize(np.array([1, 0.45], "f4"), len(dots))[:, None]
+    if rng.random() < 0.15:  # a row that the paper's feed skipped
+        dots[round(down * (BASELINE - rng.uniform(0, CAP_HEIGHT)))] = False
     fading = 1 + rng.uniform(0, 0.3) * clouds(rng, height, width, rng.choice((4, 10, 40)))
     return np.asarray(cv2.resize(dots * strength, (width, height)) * fading.clip(0.25, 1.3))
 

@@ -82,6 +82,13 @@ class Lessons:
         line = self._typesetter.printed(rng, text, Spacing.PAGE, fixed_pitch=rng.random() < 0.7)
         return self._maker.on_paper(rng, line, thermal=rng.random() < 0.7)
 
+    def gutters(self, rng: random.Random) -> Strip:
+        """Bare paper between two cells is no gap."""
+        label = self._wording.notice(rng, 1, "en") if rng.random() < 0.8 else rng.choice("$£€x:")
+        text = f"{label} {self._wording.fill(rng, AMOUNTS)}"
+        line = self._typesetter.printed(rng, text, Spacing.TABLE, fixed_pitch=rng.random() < 0.3)
+        return self._maker.on_paper(rng, line)
+
     def spaced(self, rng: random.Random) -> Strip | None:
         text = self._wording.notice(rng, rng.choice((1, 1, 2)), "en")
         if not 3 < len(text) < 16:

@@ -112,7 +112,7 @@ class StripMaker:
             layer = finishes.thermal(rng, layer)
         if rng.random() < 0.7:
             layer = finishes.copied(rng, layer)
-        layer, boxes = poses.straight(rng, layer, line, wobble=0.07, pitch=7)
+        layer, boxes = poses.straight(rng, layer, line, wobble=0.07, pitch=6)
         tones = Tones.choose(rng, 50, 230)
         pixels = self._painted(rng, layer, tones, 0.12)
         return Strip(

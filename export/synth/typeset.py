@@ -43,6 +43,7 @@ class SetLine(NamedTuple):
 class Spacing(Enum):
     SIGN = auto()  # anything from touching to loose
     PAGE = auto()  # as the font's designer meant
+    TABLE = auto()  # likewise, but with a gutter at one space
     WIDE = auto()  # letters as far apart as words usually are
 
 
@@ -83,7 +84,7 @@ def _spacing(
 ) -> tuple[float, list[float]]:
     """What is added after each letter, and at each space."""
     space = max(font.glyph(" ").advance, 0.28 * CAP_HEIGHT)
-    if spacing is Spacing.PAGE:
+    if spacing in (Spacing.PAGE, Spacing.TABLE):
         tracking, space = rng.gauss(0, 0.5), space * rng.uniform(0.85, 1.35)
     elif spacing is Spacing.WIDE:
         tracking = rng.uniform(6, 34)
@@ -95,6 +96,8 @@ def _spacing(
         space += max(tracking, 0) * rng.uniform(0.8, 1.6)
     widest = 1.3 if spacing is Spacing.WIDE else 3.5
     gaps = [space * (rng.uniform(1.3, widest) if rng.random() < 0.1 else 1) for _ in text.split()]
+    if spacing is Spacing.TABLE and " " in text:
+        gaps[rng.randrange(len(gaps) - 1)] = CAP_HEIGHT * rng.uniform(1.5, 7)
     return tracking, gaps
 
 
