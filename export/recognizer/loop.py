@@ -49,19 +49,19 @@ def _settle(student: Student, rate: float) -> None:
 
 
 def _optimizer(student: Student, batches: Iterator[Batch], schedule: Schedule) -> Optimizer:
-    """When refining, nothing decays: with fixed statistics, smaller weights are other weights."""
+    """When refining, nothing decays: fixed statistics no longer make up for smaller weights."""
     if not schedule.frozen:
         return Optimizer(student)
     samples = [batch.strips.float() for batch in islice(batches, WHITENING_BATCHES)]
-    return Optimizer(student, REFINING_ADAM_SHARE, 0, student.whiteners(samples))
+    whiteners = student.whiteners(samples)
+    return Optimizer(student, REFINING_ADAM_SHARE, weight_decay=0, whiteners=whiteners)
 
 
 def _follow(average: Student, student: Student, share: float) -> None:
-    for mean, value in zip(
-        average.state_dict().values(), student.state_dict().values(), strict=True
-    ):
+    latest = student.state_dict()
+    for name, mean in average.state_dict().items():
         if mean.is_floating_point():
-            mean.lerp_(value, share)
+            mean.lerp_(latest[name], share)
 
 
 def _with_effort(start: Checkpoint, device: torch.device, seconds: float) -> Checkpoint:

@@ -15,7 +15,16 @@ from edgeread.pipeline import Pipeline
 from edgeread.recognition import line_recognizer
 from edgeread.recognition.interface import Expectation
 from export.detector.samples import Sample, Samples
+from export.synth.poses import WIDTHS
 from export.training.options import training_parser
+
+# Along a view, in its lengths, and across it, in its heights:
+PAST_THE_END = 0.02  # a word may stick out this far and still be whole
+OTHER_LINE = 0.25  # a word whose nearer side is further from the middle is on another line
+FARTHEST_SIDE = 0.68  # a word whose further side is beyond this is clipped
+LEAST_SIZE = 0.45  # a smaller word is lost in the strip
+LEAST_HEIGHT = 9  # pixels
+SURE, SPARE_CHARACTERS = 0.7, 2  # more sure characters than the label has mean that it lacks a word
 
 
 def label_of(sample: Sample, view: Bands) -> str | None:
@@ -29,10 +38,11 @@ def label_of(sample: Sample, view: Bands) -> str | None:
         np.abs(start_down + end_down - 1) / 2,
     )
     for index in np.argsort(start):
-        if end[index] < 0 or start[index] > 1 or off[index] > 0.25 + size[index] / 2:
+        if end[index] < 0 or start[index] > 1 or off[index] > OTHER_LINE + size[index] / 2:
             continue
-        whole = start[index] > -0.02 and end[index] < 1.02 and off[index] + size[index] / 2 < 0.68
-        if not (whole and sample.readable[index] and size[index] > 0.45):
+        within = start[index] > -PAST_THE_END and end[index] < 1 + PAST_THE_END
+        whole = within and off[index] + size[index] / 2 < FARTHEST_SIDE
+        if not (whole and sample.readable[index] and size[index] > LEAST_SIZE):
             return None
         shown.append(sample.texts[index])
     return " ".join(shown)
@@ -44,13 +54,13 @@ def strips_of(sample: Sample, pipeline: Pipeline) -> Iterator[tuple[str, Bytes]]
     sample = sample._replace(readable=sample.readable & inside.all((1, 2)))
     for view, tokens, *_ in pipeline.recognize(scene, pipeline.find(scene).lines)[1]:
         text = label_of(sample, view)
-        sure = sum(len(token.text) for token in tokens if token.confidence > 0.7)
-        if text is None or sure > len(text) + 2 or view.height[0] < 9:
+        sure = sum(len(token.text) for token in tokens if token.confidence > SURE)
+        if text is None or sure > len(text) + SPARE_CHARACTERS or view.height[0] < LEAST_HEIGHT:
             continue  # labels miss some text, which must not be taught as none
         if not text and not tokens:
             continue
         width = view.strip_width(line_recognizer.ROWS, least=16)
-        if width < 400:
+        if width < WIDTHS[-1]:
             strip = scene.cut(view, line_recognizer.ROWS, np.array([width]), standard=False)[0]
             yield text, strip.astype(np.uint8)
 

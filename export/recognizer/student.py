@@ -8,7 +8,7 @@ from torch import nn
 from torch.nn import functional
 
 from edgeread.results import GAP
-from export.recognizer.network import EDGES, SHAPE, Network
+from export.recognizer.network import BASIC_KINDS, EDGES, SHAPE, Network
 from export.synth.alphabets import BASIC, FRACTIONS, Kind, folded
 from export.training.blocks import Block
 from export.training.optimizer import quickest_type
@@ -48,9 +48,8 @@ def widened(network: Network, alphabet: str, kinds: int) -> Network:
     is_new = [False, *(c not in network.alphabet for c in alphabet), *[False] * EDGES]
     is_new += [n >= network.kinds for n in range(kinds)]
     state = network.state_dict()
-    weight, bias = (
-        state[f"head.{name}"].unflatten(0, (network.columns, -1)) for name in ("weight", "bias")
-    )
+    weight = state["head.weight"].unflatten(0, (network.columns, -1))
+    bias = state["head.bias"].unflatten(0, (network.columns, -1))
     state["head.weight"] = weight[:, rows].flatten(0, 1)
     state["head.bias"] = (bias[:, rows] - HANDICAP * torch.tensor(is_new)).flatten()
     wider = Network(network.shape, alphabet, kinds)
@@ -74,23 +73,20 @@ def deepened(network: Network, dilations: tuple[int, ...]) -> Network:
 
 
 def _traits(network: Network) -> torch.Tensor:
-    """Which of the head's rows share what is learned: (output, trait), 1 where it has the trait.
+    """Which of the head's rows share what is learned: (output, trait), 0 where it lacks the trait.
 
     Each row beyond the basic ones is a trait. So is each accent among them, and each letter
     under one: a tone mark that is learned on one vowel is then known on the rest.
     """
-    rows: list[set[str]] = [set()]
+    rows: list[set[str]] = [set()]  # the blank
     for character in network.alphabet:
-        parts = {f"part {part}" for part in unicodedata.normalize("NFD", character)[1:]}
-        letter = unicodedata.normalize("NFD", character)[0]
-        rows.append(set() if character in BASIC else {character, f"letter {letter}", *parts})
-    rows += [set()] * EDGES + [
-        {kind.name} if kind >= Kind.MIRRORED else set() for kind in list(Kind)[: network.kinds]
-    ]
+        letter, *accents = unicodedata.normalize("NFD", character)
+        rows.append(set() if character in BASIC else {character, f"base {letter}", *accents})
+    rows += [set()] * (EDGES + BASIC_KINDS)
+    rows += [{kind.name} for kind in list(Kind)[BASIC_KINDS : network.kinds]]
     traits = sorted(set().union(*rows))
-    return torch.tensor(
-        [[(trait in row) / max(len(row), 1) ** 0.5 for trait in traits] for row in rows]
-    )
+    has = torch.tensor([[float(trait in row) for trait in traits] for row in rows])
+    return functional.normalize(has, dim=1)  # so that every new row moves equally fast
 
 
 def _settled(block: Block, x: torch.Tensor) -> torch.Tensor:
@@ -98,10 +94,8 @@ def _settled(block: Block, x: torch.Tensor) -> torch.Tensor:
     convolution, norm = block.convolution, block.normalise
     assert norm.running_var is not None and norm.running_mean is not None
     scale = norm.weight * (norm.running_var + norm.eps).rsqrt()
-    weight, bias = (
-        convolution.weight * scale[:, None, None, None],
-        norm.bias - norm.running_mean * scale,
-    )
+    weight = convolution.weight * scale[:, None, None, None]
+    bias = norm.bias - norm.running_mean * scale
     y = functional.conv2d(
         x, weight, bias, convolution.stride, convolution.padding, convolution.dilation
     )

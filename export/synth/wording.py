@@ -70,7 +70,8 @@ TILL_ROWS = (
     "|{digit} {WORD} {WORD}|{price} {capital}|{price}|{digit} @ {price}|{WORD} {n}{unit}|#{serial}"
     "|{date} {cents}:{cents}:{cents}|{WORD} ({WORD})|{barcode}|{barcode} {WORD}|{WORD} {digit}%"
     "|*{WORD}*|** {WORD} **|{word} {word} {price}|{word} {word}:|-{price}|{WORD}/{WORD}|{amount}"
-    "|{WORD} {WORD} {WORD},|{WORD}. {WORD}.|{digit}|0|1|{digit}%|({serial}-{capital})|{n}-{barcode}|{word} #: {n}"
+    "|{WORD} {WORD} {WORD},|{WORD}. {WORD}.|{digit}|0|1|{digit}%|({serial}-{capital})"
+    "|{n}-{barcode}|{word} #: {n}"
 ).split("|")
 CHOICES = {
     "digit": string.digits,
