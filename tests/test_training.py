@@ -95,6 +95,13 @@ def test_widening_and_deepening_keep_every_known_score_and_survive_saving(tmp_pa
         torch.testing.assert_close(new[..., : old.shape[2]], old, atol=0.01, rtol=0)
 
 
+@pytest.mark.parametrize("recipe", [LATIN, SCRIPTS])
+def test_resuming_a_network_that_has_its_classes_changes_nothing(recipe):
+    network = Network(TINY, recipe.alphabet, recipe.kinds)
+    resumed = widened(network, recipe.alphabet, recipe.kinds)
+    torch.testing.assert_close(resumed.state_dict(), network.state_dict(), atol=0, rtol=0)
+
+
 def test_a_student_computes_what_the_network_that_it_gives_back_does():
     student = Student(widened(Checkpoint.load(COMMITTED).network, LATIN.alphabet, 4), 3).eval()
     torch.nn.init.normal_(student.changes, std=0.01)

@@ -30,11 +30,11 @@ DAMPING = 0.1  # of the mean variance; it bounds the steps along inputs that har
 
 def _nearest(character: str, known: str) -> int:
     """The code of the known class to start from; 0, the blank, if there is none."""
-    if character == GAP:
-        return 0
+    if character in known or character == GAP:
+        return 1 + known.find(character)
     plain = "%" if character in FRACTIONS else unicodedata.normalize("NFKD", character)[0]
     like = RESEMBLES.get(plain.lower(), plain)
-    candidates = (character, folded(plain), like.upper() if plain.isupper() else like)
+    candidates = (folded(plain), like.upper() if plain.isupper() else like)
     return next((1 + known.index(c) for c in candidates if c in known), 0)
 
 
