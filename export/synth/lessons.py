@@ -9,7 +9,16 @@ from export.synth.fonts import Font
 from export.synth.scripts import OtherScripts
 from export.synth.strips import Strip, StripMaker, at_the_edge
 from export.synth.typeset import SetLine, Spacing
-from export.synth.wording import AMOUNTS, MARKS, PRICES, RARE_MARKS, STAMPS, TILL_ROWS, Wording
+from export.synth.wording import (
+    AMOUNTS,
+    CODES,
+    MARKS,
+    PRICES,
+    RARE_MARKS,
+    STAMPS,
+    TILL_ROWS,
+    Wording,
+)
 
 Lesson = Callable[[random.Random], Strip | None]  # None where a draw came out ambiguous
 LONGEST = 44  # characters
@@ -81,6 +90,12 @@ class Lessons:
         text = self._wording.fill(rng, TILL_ROWS)
         line = self._typesetter.printed(rng, text, Spacing.PAGE, fixed_pitch=rng.random() < 0.7)
         return self._maker.on_paper(rng, line, thermal=rng.random() < 0.7)
+
+    def codes(self, rng: random.Random) -> Strip:
+        """Only the shape tells a zero from an O here, and fixed-pitch fonts mark the zero."""
+        text = self._wording.fill(rng, CODES)
+        line = self._typesetter.printed(rng, text, Spacing.PAGE, fixed_pitch=rng.random() < 0.7)
+        return self._maker.render(rng, line, 0.35)
 
     def gutters(self, rng: random.Random) -> Strip:
         """Bare paper between two cells is no gap."""

@@ -13,12 +13,13 @@ from export.synth.fonts import BULLETS, CAP_HEIGHT, Font, Glyph
 STAND_INS = {"\u2024": ".", "\u2010": "-", "\u2217": "*", "\u2550": "=", "\u2017": "_"}
 FILLERS = "\u2024" * 6 + "\u2017" + "".join(STAND_INS)
 RULE = "\u2502"  # between two cells of a table
-UNSAID = frozenset(FILLERS + RULE + BULLETS)
+CHECKBOX = "\u2610"
+UNSAID = frozenset(FILLERS + RULE + CHECKBOX + BULLETS)
 BORROWED = frozenset("₹₺" + BULLETS)  # taken from another font, as a word processor does
 _SPELLINGS = {
     **{mark: unicodedata.normalize("NFKC", mark).replace("⁄", "/") for mark in FRACTIONS},
     **{mark: str(digit) for digit, mark in enumerate(RAISED_DIGITS)},
-    **dict.fromkeys(BORROWED | {RULE}, ""),
+    **dict.fromkeys(BORROWED | {RULE, CHECKBOX}, ""),
     **STAND_INS,
 }
 
@@ -68,6 +69,21 @@ def fraction(rng: random.Random, font: Font, mark: str) -> Glyph:
 
 def rule(rng: random.Random) -> Glyph:
     return Glyph(np.full((70, rng.randint(1, 3)), 255, np.uint8), 0, -50, 2)
+
+
+def checkbox(rng: random.Random) -> Glyph:
+    """Empty, ticked or crossed."""
+    side, draw = rng.randint(19, 31), rng.random()
+    ink = np.full((side, side), 255, np.uint8)
+    stroke = rng.choice((1, 2, 2, 3))
+    ink[stroke:-stroke, stroke:-stroke] = 0
+    near, far = 4, side - 5
+    tick = [[(near, side // 2), (side // 2 - 1, far), (far, near)]]
+    cross = [[(near, near), (far, far)], [(far, near), (near, far)]]
+    if draw < 0.4:
+        lines = [np.array(points) for points in (tick if draw < 0.25 else cross)]
+        cv2.polylines(ink, lines, False, 255, 2, cv2.LINE_AA)
+    return Glyph(ink, 2, rng.randint(-1, 2) - side, side + 4)
 
 
 def halves(ligature: Glyph) -> list[Glyph]:

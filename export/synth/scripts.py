@@ -29,7 +29,7 @@ class Script(NamedTuple):
 
 
 SCRIPTS = (
-    Script(Kind.HANGUL, 4, "ko", 0xAC00, 0xD7A3, "Nanum|wqy", 30),
+    Script(Kind.HANGUL, 6, "ko", 0xAC00, 0xD7A3, "Nanum|wqy", 30),
     Script(Kind.HAN, 3, "zh", 0x4E00, 0x9FFF, "wqy|DroidSansFallbackFull", 30),
     Script(Kind.HAN, 1.5, "ja", 0x3041, 0x9FFF, "wqy|DroidSansFallbackFull", 30),
     Script(Kind.ARABIC, 2, "ar", 0x621, 0x64A, r"Noto\w+Arabic-|DejaVuSans(-Bold)?\.", 30),
@@ -81,7 +81,7 @@ class OtherScripts:
         square = script.kind in (Kind.HANGUL, Kind.HAN)
         pieces = list("".join(words))[rng.random() < 0.15 :] if square else words
         sideways = square and rng.random() < SIDEWAYS_SHARE
-        glyphs, weight = [], rng.choice((0, 0, 0.4, 0.8)) if square else 0
+        glyphs, weight = [], rng.choice((0, 0, 0.4, 0.8, 1.1)) if square else 0
         for piece in pieces:
             left, top, right, bottom = map(int, face.getbbox(piece, anchor="ls"))
             canvas = Image.new("L", (right - left + 2, bottom - top + 2))

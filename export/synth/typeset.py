@@ -157,6 +157,8 @@ class Typesetter:
                 glyphs.append(self.catalogue.pick(rng, character).glyph(character))
             elif character == marks.RULE:
                 glyphs.append(marks.rule(rng))
+            elif character == marks.CHECKBOX:
+                glyphs.append(marks.checkbox(rng))
             else:
                 plain = marks.STAND_INS.get(character, character)
                 variant = rng.choice(character + VARIANTS[plain]) if character in VARIANTS else ""

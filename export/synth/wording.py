@@ -12,7 +12,7 @@ import wordfreq
 
 from export.synth.alphabets import FRACTIONS, LETTERS, RAISED_DIGITS
 from export.synth.fonts import BULLETS
-from export.synth.marks import FILLERS, RULE
+from export.synth.marks import CHECKBOX, FILLERS, RULE
 from export.synth.phrases import MONTHS, NUMBER_SHAPES, UNITS, Phrases
 
 VOCABULARY = 40_000  # words of each language
@@ -55,6 +55,7 @@ RARE_MARKS = (
     "|{letter}{power}|{word}{raised}|₹{n}|₹ {price}|₹{n},{digit}{cents}|₹ {n}/-|₺{n}|{n} ₺"
     "|₺{n},{cents}|{n},{cents}₺"
 ).split("|")
+CODES = ["{code}", "{code}", "{code}-{code}", "{WORD} {code}", "{digit} x {n}", "{n}x{n}", "0"]
 PRICES = ["{money}{n}{raised}{raised}", "{money}{digit}{raised}{raised}", "{n}{raised}{raised}"]
 STAMPS = (
     "{stamp} {date}|{stamp} {date}|{stamp}:{date}|{date}|{date}|{date}|{date} {cents}:{cents}"
@@ -166,6 +167,9 @@ class Wording:
             case "serial":
                 pool = string.ascii_uppercase + string.digits * rng.choice((2, 4, 12))
                 return "".join(rng.choices(pool, k=rng.randint(3, 9)))
+            case "code":
+                pool = string.ascii_uppercase + 2 * string.digits + 6 * "0O"
+                return "".join(rng.choices(pool, k=rng.randint(4, 8)))
             case "barcode":
                 return "".join(rng.choices(string.digits + "00", k=rng.randint(5, 13)))
             case "word" | "WORD":
@@ -216,9 +220,11 @@ class Wording:
         label, draw = titled(self.prose(rng, rng.randint(1, 2)), "en"), rng.random()
         value = self.fill(rng, AMOUNTS if rng.random() < 0.7 else MARKS)
         filler = rng.choice(FILLERS) * rng.randint(5, 14)
-        if draw < 0.2:
+        if draw < 0.12:
+            return f"{CHECKBOX} {rng.choice((label, label, value))}"
+        if draw < 0.25:
             return f"{rng.choice(BULLETS[:-2] + '••••••')} {label}"
-        if draw < 0.23:
+        if draw < 0.27:
             return label + rng.choice(BULLETS[-2:])
         if draw < 0.5:
             space = rng.choice(("", " "))
