@@ -8,9 +8,9 @@ import pytest
 
 from edgeread.live.announcing.policy import Policy
 from edgeread.live.tracking.places import Similarity
-from edgeread.live.tracking.sightings import sighted
+from edgeread.live.tracking.sightings import Sighting, sighted
 from edgeread.live.tracking.tracker import Tracker
-from edgeread.results import Word
+from edgeread.results import Gap, Word
 from typeset import HEIGHT, parts
 
 STEP = 0.13  # seconds between readings
@@ -161,6 +161,15 @@ def test_no_number_of_readings_makes_a_word_surer_than_the_surest():
 def test_covered_print_is_no_change(rest, left):
     listener = Listener().sees(sign("250 mg a day", left=200))
     assert listener.sees(sign(rest, left=left), 30, bare=False).said == ["250 mg a day"]
+
+
+def test_the_rest_of_a_number_beside_a_cut_doesnt_outvote_the_whole():
+    listener, rest = Listener().sees(sign("6610 ml daily", left=200)), line("0 ml daily", left=230)
+    sighting = Sighting(tuple(rest), (Gap(rest[0].box, "left"), None))
+    for _ in range(20):
+        listener.tracker.update([sighting], Ground(bare=False), listener.now)
+        listener.decide()
+    assert listener.said == ["6610 ml daily"]
 
 
 def test_a_gap_that_is_filled_says_the_line_again_whole():

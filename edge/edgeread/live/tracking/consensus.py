@@ -194,7 +194,7 @@ class Consensus:
             there = [vote for vote in votes if rivals(vote.place, word.place)]
             read = "".join(vote.key for vote in there)
             agreed = read == word.key or any(vote.key == word.key for vote in there)
-            if agreed or not word.firm or not self._in_sight(word.place, sighting):
+            if agreed or not word.firm or not (there or self._in_sight(word.place, sighting)):
                 continue
             lost = _unread(word.place, there) if len(read) < len(word.key) else None
             if GAP in read or (lost and not self._erased(word, lost, sighting, jumped, surface)):
