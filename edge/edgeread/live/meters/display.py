@@ -51,6 +51,7 @@ VOTING = (
     Framing(0.5, 0.1, 0.0, 1.0), Framing(0.9, 0.15, 0.03, 1.25), Framing(0.4, 0.2, -0.04, 1.35),
     Framing(0.7, 0.08, 0.0, 1.15), Framing(0.6, 0.16, 0.04, 1.05), Framing(1.0, 0.12, -0.03, 1.1),
 )  # fmt: skip
+SMALL_ENDS = 0.25  # the ends of a strip round small decimals, which have close neighbours
 OVERRUN = 0.25  # digit heights by which a number may pass the box: less than any digit but a 1
 EDGE = 0.03  # digit heights that must be left to the frame's edge
 
@@ -136,24 +137,32 @@ class Display:
             strips += [_strip(window, middle, share) for middle in middles.tolist()]
         yield from self._best(scene, window, strips)
 
-    def _vote(self, scene: Scene, line: Bands, framing: Framing) -> Vote | None:
-        """Small decimals are read again in a strip of their own."""
-        if (seen := self._sight(scene, line, framing)) is None:
-            return None
+    def _vote(self, scene: Scene, seen: Sighting, small: Sighting | None, framing: Framing) -> Vote:
+        """`small` saw lower decimals, which are read again in a strip of their own."""
         text, probabilities = seen.text, seen.probabilities.tolist()
-        whole, point, decimals = text.partition(".")
-        if len(seen.small) and (
-            near := self._sight(scene, seen.small, framing._replace(ends=0.25))
-        ):
+        near = self._sight(scene, small.small, framing._replace(ends=SMALL_ENDS)) if small else None
+        if small and near:
             digits = near.text.rpartition(".")[2]  # the strip may catch the digit before
-            if digits.isdecimal() and len(digits) == len(decimals):
-                text = whole + point + digits
-                probabilities[-len(digits) :] = [near.probabilities.min()] * len(digits)
+            whole, _, decimals = small.text.partition(".")
+            same_length = len(text.replace(".", "")) == len(whole + decimals)
+            if (
+                same_length
+                and (text[-len(decimals) :] + digits).isdecimal()
+                and len(digits) == len(decimals)
+            ):
+                text = text[: -len(digits)] + digits
+                probabilities[-len(digits) :] = near.probabilities[-len(digits) :].tolist()
         return Vote.of(text, probabilities)
 
     def _votes(self, scene: Scene, line: Bands) -> list[Vote]:
         framings = [framing._replace(even=even) for framing in VOTING for even in (True, False)]
-        return list(filter(None, (self._vote(scene, line, framing) for framing in framings)))
+        sightings = {framing: self._sight(scene, line, framing) for framing in framings}
+        small = next((seen for seen in sightings.values() if seen and len(seen.small)), None)
+        return [
+            self._vote(scene, seen, seen if len(seen.small) else small, framing)
+            for framing, seen in sightings.items()
+            if seen
+        ]
 
     def read(self, grey: Floats, window: Window, before: Bands) -> Result:
         """`grey` is what the window shows, and `before` where the number last was, if known."""
