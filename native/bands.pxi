@@ -11,7 +11,7 @@ cdef struct Band:
     float bend          # how far its middle bows towards the foot of the text, in pixels
     float wave          # how far it swings that way in its second half, and back in its first
     float score
-    float stacked       # the probability that its letters stand upright, one under another
+    float stacked       # 1 if its letters are taken to stand upright, one under another
     int32_t channel     # the projection of colour in which it was found
 
 cdef struct Spot:       # x and y; or shares of a band's length and height

@@ -7,16 +7,11 @@ cdef struct Cell:       # as the network gives it; lengths are in the plane's pi
     float sine
     float dx            # from the cell's centre to the nearest point on the line's middle
     float dy
-    float stacked       # the log-odds that the letters stand one under another
 
 cdef enum:
     CELL_SIDE = 4
 cdef float PIECE_LENGTH = 1.5  # short, because the cells past a line's end all point at that end
 MAP_CELL, MAP_PIECE = CELL_SIDE, PIECE_LENGTH
-
-
-cdef inline float sigmoid(float odds) noexcept nogil:
-    return 1 / (1 + exp(-odds))
 
 
 def map_pieces(
@@ -28,7 +23,7 @@ def map_pieces(
     `origin + point * stretch`.
     """
     if cells.shape[2] * sizeof(float) != sizeof(Cell) or cells.strides[2] != sizeof(float):
-        raise ValueError("a cell has seven numbers, side by side")
+        raise ValueError("a cell has six numbers, side by side")
     cdef float lowest, highest, left, top, across, down
     (lowest, highest), (left, top), (across, down) = heights, origin, stretch
     cdef float odds = log(least / (1 - least)), size = sqrt(across * down), height, angle
@@ -56,7 +51,7 @@ def map_pieces(
                 dx, dy = cos(angle) * size * PIECE_LENGTH / 2, sin(angle) * size * PIECE_LENGTH / 2
                 pieces[count] = Band(
                     x - dx, y - dy, x + dx, y + dy, size * height, size * height, 0, 0,
-                    sigmoid(cell.text), sigmoid(cell.stacked), channel,
+                    1 / (1 + exp(-cell.text)), 0, channel,
                 )
                 count += 1
     return result[:count]

@@ -82,7 +82,7 @@ def geometry(draw):
     _native.follow_pieces(_native.fit_bands(rows, a, 0.5), rows, a, 2)
     _native.in_line(rows, a, b, 1.5, 0.9, 0.3, 1)
     _native.dice_bands(rows, b)
-    _native.map_pieces(draw.floats(count, 3, 7)[::2], 0.6, (2, 36), (0, 0), (1, 2), 0)
+    _native.map_pieces(draw.floats(count, 3, 6)[::2], 0.6, (2, 36), (0, 0), (1, 2), 0)
     _native.along_same_line(rows, a, b, 0.5, 2, 0.4, 1, draw.source.ConsumeBool())
     for function in (_native.survivors, _native.groups, _native.best_links):
         function(a, b, count)

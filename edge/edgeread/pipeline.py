@@ -24,6 +24,7 @@ from edgeread.layout.underscores import with_underscores
 from edgeread.layout.writing import with_languages
 from edgeread.recognition import lookalikes, orientation, routing, selection
 from edgeread.recognition.interface import Expectation, Recognizer, Transcript
+from edgeread.recognition.stacking import stacked_if_better
 from edgeread.results import GAP, Part, Reading, direction
 from edgeread.scene import Plane, Scene, View
 
@@ -120,7 +121,8 @@ class Pipeline:
 
     def recognize(self, scene: Scene, lines: Bands) -> tuple[Bands, list[Transcript]]:
         """The lines the right way up, and their readings."""
-        return orientation.right_way_up(lines, partial(self._transcribe, scene))
+        read = partial(self._transcribe, scene)
+        return stacked_if_better(*orientation.right_way_up(lines, read), read)
 
     def arrange(self, scene: Scene, findings: Findings, width: int, height: int) -> Reading:
         """The findings in reading order, for an input of the given size."""

@@ -31,7 +31,7 @@ def default() -> Preset:
         views=[],
         letters=Cascade(least=0.35, accept=0.25),
         grouping=Chains(least_single=0.5),
-        verifier=Verifier(least_line=0.9, least_lone=2),
+        verifier=Verifier(least_line=0.85, least_lone=2, kind="seed-verifier"),
         recognizer=Router(),
         sources=[MapSearch()],
         merging=one_each,
@@ -43,11 +43,11 @@ def thorough() -> Preset:
         views=[View(step=8)],
         letters=Cascade(),
         grouping=Chains(least_single=0.3),
-        verifier=Verifier(least_line=0.7),
+        verifier=Verifier(least_line=0.7, kind="seed-verifier"),
         recognizer=Router(
             LineRecognizer(second_cuts=CAREFUL_CUTS, sure=0.9, sure_number=0.99, recut_height=12)
         ),
-        sources=[MapSearch(zooms=(1.5,), least_small=10, small=9, wanted=12)],
+        sources=[MapSearch(zoom=1.5, least_small=10, small=9, wanted=12)],
         triage=Triage(most_searched=20),
         merging=one_each,
     )

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from edgeread import _native
+from edgeread.core import stacked
 from edgeread.core.arrays import Bytes, Floats, Indices
 from edgeread.core.bands import Bands
 from edgeread.core.threads import ONE_THREAD, ThreadPool
@@ -27,6 +29,7 @@ CHANNELS = (*PROJECTIONS, "gradient", "hue", "saturation")
 INTENSITY = CHANNELS.index("intensity")
 _OVERVIEW = -1  # as the source of a strip, in place of a channel of the full image
 SHARED_SAMPLES = 400_000  # scaling fewer than this doesn't pay for waking a thread
+CROP_ROWS = 300  # a higher picture isn't taken for a crop of one line
 ENOUGH_ROWS = 0.9  # of a strip's: print as high as this in the overview is cut from there
 
 
@@ -135,14 +138,52 @@ class Scene:
         _native.turn_plane(pixels, np.vstack([axes, origin]), turned)
         return Plane(view, turned, corner + origin * stretch, axes * stretch, self)
 
+    def grey_strips(self, lines: Bands, rows: int, widths: Indices) -> tuple[Bytes, Indices]:
+        """As `cut`, but as a picture, and always as the print lies."""
+        plain = lines.copy()
+        plain.stacked[:] = 0
+        strips, firsts = self.cut(plain, rows, widths, standard=False)
+        offsets = np.array(_PROJECTIONS)[lines.channel, 3] / 256
+        return (strips + offsets.repeat(widths)).clip(0, 255).astype(np.uint8), firsts
+
+    def _side_by_side(self, view: Bands, rows: int) -> Bytes:
+        width = np.array([view.strip_width(stacked.PROBE_ROWS)])
+        cells = stacked.letter_cells(view, self.grey_strips(view, stacked.PROBE_ROWS, width)[0])
+        letters = self.grey_strips(cells, rows, np.full(len(cells), cells.strip_width(rows)))[0]
+        return np.pad(letters, ((0, 0), (rows // 4, rows // 4)), "edge")
+
     def cut(
         self, lines: Bands, rows: int, widths: Indices, gap: int = 0, standard: bool = True
     ) -> tuple[Floats, Indices]:
         """The bands as strips side by side, `gap` columns apart, and the first column of each.
 
         Strips are standardised unless grey levels are asked for. Large print comes from the
-        overview, which is quicker, and the rest from the full image.
+        overview, which is quicker, and the rest from the full image. The letters of a stacked line
+        that is cut on its own are set side by side, so any recognizer can read it.
         """
+        if len(lines) == 1 and lines.stacked[0]:
+            row = Scene(self._side_by_side(lines, rows))
+            whole = Bands.of((0, rows / 2), (row.width, rows / 2), rows)
+            return row.cut(whole, rows, widths, gap, standard)
+        if self.height < CROP_ROWS and (lines.start_height > self.height).any():
+            framed = self._framed
+            shift = np.full(2, (framed.height - self.height) / 2, np.float32)
+            return framed._cut(lines.mapped(shift, np.eye(2), 1), rows, widths, gap, standard)
+        return self._cut(lines, rows, widths, gap, standard)
+
+    @cached_property
+    def _framed(self) -> "Scene":
+        """A crop of one line, on its ground. Its edge, repeated, would lengthen the strokes."""
+        margin = self.height // 2
+        shape = self.height + 2 * margin, self.width + 2 * margin, self.pixels.shape[2]
+        ground = np.median(self.pixels[:, :: 1 + self.width // 200], (0, 1))
+        pixels = np.full(shape, ground, np.uint8)
+        pixels[margin : margin + self.height, margin : margin + self.width] = self.pixels
+        return Scene(pixels)
+
+    def _cut(
+        self, lines: Bands, rows: int, widths: Indices, gap: int, standard: bool
+    ) -> tuple[Floats, Indices]:
         ends = (widths + gap).cumsum()
         firsts = ends - widths - gap
         out = np.zeros((rows, ends[-1] if len(ends) else 0), np.float32)

@@ -123,8 +123,10 @@ def loss_of(outputs: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
     return chance + 3 * functional.smooth_l1_loss(*edges, beta=0.02)
 
 
-def fit(pixels: torch.Tensor, wanted: torch.Tensor, steps: int) -> Network:
-    network = Network().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+def fit(
+    network: Network, pixels: torch.Tensor, wanted: torch.Tensor, steps: int, rate: float = 0.012
+) -> Network:
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimizer, average = Optimizer(network), 0.0
     views = pixels.unfold(1, WINDOW * verifier.STRIDE, verifier.STRIDE).transpose(0, 1)
     answers = wanted.unfold(0, WINDOW, 1).transpose(1, 2)
@@ -136,10 +138,10 @@ def fit(pixels: torch.Tensor, wanted: torch.Tensor, steps: int) -> Network:
             loss = loss_of(network(strips), answers[starts])
         network.zero_grad()
         torch.autograd.backward(loss)
-        optimizer.step(0.012 * min(step / 100, 1) * (1 - step / steps))
+        optimizer.step(rate * min(step / 100, 1) * (1 - step / steps))
         average += (loss.item() - average) / min(step + 1, 200)
         bar.set_postfix_str(f"loss {average:.3f}", refresh=False)
-    return network  # type: ignore[no-any-return]
+    return network
 
 
 def main() -> None:
@@ -155,7 +157,8 @@ def main() -> None:
     )
     pixels, wanted = zip(*(strips_of(s, rng, options.models) for s in samples), strict=True)
     data = torch.from_numpy(np.concatenate(pixels, 1)), torch.from_numpy(np.concatenate(wanted))
-    model = to_onnx(fit(*data, options.steps), torch.zeros(1, 1, verifier.ROWS, 64), ["columns"])
+    network = fit(Network(), *data, options.steps)
+    model = to_onnx(network, torch.zeros(1, 1, verifier.ROWS, 64), ["columns"])
     onnx_forms.save(model, options.models / "verifier.onnx", "verifier", verifier.INPUTS)
 
 

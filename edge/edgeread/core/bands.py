@@ -131,7 +131,7 @@ class Bands:
 
     @property
     def stacked(self) -> Floats:
-        """The probability that the letters stand upright, one under another."""
+        """1 where the letters are taken to stand upright, one under another; else 0."""
         return self.rows[:, _STACKED]
 
     @property

@@ -27,8 +27,7 @@ def search_seeds(
 ) -> RegionSearch:
     windows = seeds.padded(along=ALONG, across=ACROSS)
     widths = (windows.aspect * ROWS).astype(np.int64) + 1
-    strips, firsts = scene.cut(windows, ROWS, widths, standard=False)
-    pixels = (strips % 256).astype(np.uint8)  # a colour difference is cut without its offset
+    pixels, firsts = scene.grey_strips(windows, ROWS, widths)
     plane = Plane(VIEW, pixels, np.zeros(2, np.float32), _IDENTITY, scene)
     found = letters(plane)
     chains = grouping(found)

@@ -24,7 +24,9 @@ COLOUR_ZOOM = 0.7  # cameras and JPEG keep less detail in colour than in brightn
 LEAST_GAIN = 1.2  # a level that is less fine than this against the last one shows nothing new
 PROBED_SCALE = 0.35  # print that an overview this small can't show may still be legible
 PROBE_ZOOM = 8  # the probe then sees the sizes just below the overview's
-LIKELY = 0.6  # the score from which a small line is evidence of small print
+LIKELY = 0.6  # the score from which a piece is evidence of small print
+CORE = 0.55  # the share of a line's height in which cells mark it
+SUPERSEDED = 26  # pixels of a finer level: lower print is left to that level alone
 PRECISION = (3, 8), (0.8, 1)  # heights in a level's pixels, and the share of its score they keep
 
 
@@ -49,12 +51,18 @@ def pyramid(scene: Scene, channel: str, scale: float) -> list[Level]:
     return [*levels[:-1], Level(pixels, channel, (lowest, LAST_HEIGHTS[1]))]
 
 
+def letters(heights: Floats, scale: float) -> float:
+    """About how many letters a level's pieces of these heights stand for."""
+    pixels = heights * scale
+    return float((CELL / pixels / np.maximum(CORE * pixels / CELL, 1)).sum())
+
+
 @dataclass(frozen=True)
 class MapSearch:
     """A source of lines of every size and angle, each scored by the text map."""
 
-    zooms: tuple[float, ...] = (1,)  # of the first level of each pyramid, against the overview
-    least_cell: float = 0.3  # the probability from which a cell counts
+    zoom: float = 1  # of the first level, against the overview
+    least_cell: float = 0.45  # the probability from which a cell counts
     least_line: float = 0.4
     small: float = 7.5  # pixels of a level: lower print is measured better on a finer one
     least_small: float = 40  # letters of such print that make a finer level worth its time
@@ -74,7 +82,7 @@ class MapSearch:
             _native.map_pieces(cells, self.least_cell, level.heights, (0, 0), stretch, channel)
         )
 
-    def _tile_pieces(self, scene: Scene, scale: float, tile: Tile) -> Bands:
+    def _tile_pieces(self, scene: Scene, scale: float, channel: int, tile: Tile) -> Bands:
         """Tiles abut, and each is seen with a halo, so their pieces link across the seams."""
         before = min(tile.left, HALO), min(tile.top, HALO)
         left, top = round((tile.left - before[0]) / scale), round((tile.top - before[1]) / scale)
@@ -83,58 +91,66 @@ class MapSearch:
         if not window.size:
             return Bands.empty()
         height, width = (max(round(side * scale), 1) for side in window.shape[:2])
-        cells = cells_of(self.model, scaled(window, "intensity", height, width))
+        cells = cells_of(self.model, scaled(window, CHANNELS[channel], height, width))
         cells = cells[before[1] // CELL :, before[0] // CELL :]
         cells = cells[: (tile.bottom - tile.top) // CELL, : (tile.right - tile.left) // CELL]
         stretch = window.shape[1] / width, len(window) / height
         origin = left + before[0] * stretch[0], top + before[1] * stretch[1]
         return Bands(
-            _native.map_pieces(cells, self.least_cell, FIRST_HEIGHTS, origin, stretch, INTENSITY)
+            _native.map_pieces(cells, self.least_cell, FIRST_HEIGHTS, origin, stretch, channel)
         )
 
-    def _lines(self, pieces: list[Bands], scale: float) -> Bands:
-        lines = linked(Bands.joined(pieces))
+    def _tiled(
+        self, scene: Scene, scale: float, chosen: list[Tile], channel: int = INTENSITY
+    ) -> Bands:
+        map_tile = partial(self._tile_pieces, scene, scale, channel)
+        return Bands.joined(scene.pool.map(map_tile, chosen))
+
+    def _finer_scale(self, heights: Floats, scale: float) -> float | None:
+        """The scale that print of these heights needs, if that would show more than this one."""
+        finer = min(self.wanted / float(np.median(heights)), self.most_scale)
+        return finer if finer > LEAST_GAIN * scale else None
+
+    def _lines(self, pieces: Bands, scale: float) -> Bands:
+        lines = linked(pieces)
         lines.score[:] *= np.interp(lines.height * scale, *PRECISION)
         return lines[lines.score >= self.least_line]
 
-    def _tiled(self, scene: Scene, scale: float, chosen: list[Tile]) -> Bands:
-        return self._lines(scene.pool.map(partial(self._tile_pieces, scene, scale), chosen), scale)
+    def _refined(self, scene: Scene, pieces: Bands, scale: float) -> Bands:
+        """Lines from a level's pieces. Small print is mapped again, on ever finer levels.
 
-    def _finer_scale(self, small: Bands, scale: float, least_letters: float) -> float | None:
-        """The scale that these small lines need, if they are enough and it would show more."""
-        letters: Floats = small.aspect * (small.score > LIKELY)
-        if letters.sum() < least_letters:
-            return None
-        height = float(letters @ small.height / letters.sum())
-        finer = min(self.wanted / height, self.most_scale)
-        return finer if finer > LEAST_GAIN * scale else None
-
-    def _refined(self, scene: Scene, lines: Bands, scale: float) -> Bands:
-        """With small print found again on ever finer levels, which cover only that print."""
-        settled = []
+        Those go by the pieces and not by lines, because rows that are too small run together.
+        """
+        found = []
         while True:
-            small = lines.height * scale < self.small
-            if not (finer := self._finer_scale(lines[small], scale, self.least_small)):
-                return Bands.joined([*settled, lines])
-            settled.append(lines[~small])
-            lines, scale = self._tiled(scene, finer, tiles.round_lines(lines[small], finer)), finer
+            small = pieces[pieces.height * scale < self.small]
+            heights = small.height[small.score > LIKELY]
+            enough = letters(heights, scale) >= self.least_small
+            if not (enough and (finer := self._finer_scale(heights, scale))):
+                return Bands.joined([*found, self._lines(pieces, scale)])
+            chosen = tiles.round_points(small.centre, finer)
+            superseded = tiles.within(pieces.centre, finer, chosen)
+            channel = int(np.bincount(small.channel).argmax())
+            superseded &= (pieces.height * finer < SUPERSEDED) & (pieces.channel == channel)
+            found.append(self._lines(pieces[~superseded], scale))
+            pieces, scale = self._tiled(scene, finer, chosen, channel), finer
 
-    def _hidden(self, scene: Scene, scale: float, known: Bands) -> Bands:
-        """Print too small for the overview to show at all, if a few busy samples have any."""
+    def _hidden_scale(self, scene: Scene, scale: float, known: Bands) -> float | None:
+        """The scale for print too small for the overview to show, if a few samples have any."""
         probe = min(PROBE_ZOOM * scene.scale, 1)
-        seen = self._tiled(scene, probe, tiles.busiest(scene, probe, known))
-        hidden = seen[seen.height * scale < tiles.VISIBLE]
-        if not (finer := self._finer_scale(hidden, scale, tiles.PROBED_LETTERS)):
-            return Bands.empty()
-        return self._refined(scene, self._tiled(scene, finer, tiles.all_over(scene, finer)), finer)
+        seen = self._tiled(scene, probe, tiles.busiest(scene, probe, known.centre))
+        heights = seen.height[(seen.height * scale < tiles.VISIBLE) & (seen.score > LIKELY)]
+        enough = letters(heights, probe) >= tiles.PROBED_LETTERS
+        return self._finer_scale(heights, scale) if enough else None
 
     def __call__(self, scene: Scene) -> Bands:
-        scales = [min(scene.scale * zoom, self.most_scale) for zoom in self.zooms]
-        levels = [level for scale in scales for level in pyramid(scene, "intensity", scale)]
+        scale = min(scene.scale * self.zoom, self.most_scale)
+        levels = pyramid(scene, "intensity", scale)
         if channel := colour.striped_channel(scene):
             levels += pyramid(scene, channel, scene.scale * COLOUR_ZOOM)
-        pieces = scene.pool.map(partial(self._level_pieces, scene), levels)
-        lines = self._refined(scene, self._lines(pieces, max(scales)), max(scales))
-        if scene.scale < PROBED_SCALE:
-            lines = Bands.joined([lines, self._hidden(scene, max(scales), lines)])
-        return lines
+        pieces = Bands.joined(scene.pool.map(partial(self._level_pieces, scene), levels))
+        if scene.scale < PROBED_SCALE and (finer := self._hidden_scale(scene, scale, pieces)):
+            large = pieces[(pieces.height * finer >= SUPERSEDED) | (pieces.channel != INTENSITY)]
+            fine = self._tiled(scene, finer, tiles.all_over(scene, finer))
+            return Bands.joined([self._lines(large, scale), self._refined(scene, fine, finer)])
+        return self._refined(scene, pieces, scale)

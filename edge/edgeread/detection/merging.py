@@ -3,7 +3,7 @@
 import numpy as np
 
 from edgeread import _native
-from edgeread.core.arrays import Floats, Indices, Mask
+from edgeread.core.arrays import Indices, Mask
 from edgeread.core.bands import Alignment, Bands, Tolerance
 from edgeread.detection.curves import curves_through
 
@@ -16,7 +16,9 @@ PIECE = 0.7  # heights: the length of the pieces in which lines are compared
 # Pieces of one line. A wider gap is a gutter or lies between cells; the map itself bridges the
 # wider spaces of monospaced and letter-spaced print, because it sees their rhythm.
 CONTINUES = Alignment(ratio=1.55, cosine=0.9, offset=0.33, gap=0.9)
-BEATEN, SWALLOWED = 0.4, 0.7  # the shares of a line that a better one, or any, must cover
+BEATEN, SWALLOWED = 0.4, 0.7  # the shares of a line that better ones, or one as good, must cover
+LINE_PITCH = 1.5  # heights that a line accounts for, of a taller one that it lies in
+STUB = 2  # pieces: a repeat that adds no more than these only overshoots the better line's ends
 NEARLY = 0.05  # scores that differ by less are equally good
 LENGTH_MERIT = 0.03  # a long line is better evidence than a short one with the same score
 
@@ -43,11 +45,11 @@ def merged(pieces: Bands, labels: Indices) -> tuple[Bands, Indices]:
 
 
 def _unbeaten(
-    scores: Floats, owner: Indices, counts: Indices, first: Indices, second: Indices
+    lines: Bands, owner: Indices, counts: Indices, first: Indices, second: Indices
 ) -> Mask:
     """Which lines are left, given the pairs of their pieces that lie across each other.
 
-    Lines are numbered best first. One loses to a better line that covers much of it, and then to
+    Lines are numbered best first. One loses to the better lines that cover much of it, and then to
     a nearly as good one that covers nearly all of it, as a large letter does a pattern inside it.
     """
     total = len(counts)
@@ -58,9 +60,13 @@ def _unbeaten(
     pairs, covered = np.unique(other * total + owner[piece], return_counts=True)
     winners, losers = np.divmod(pairs, total)
     better = winners < losers
-    decisive = covered >= np.where(better, BEATEN, SWALLOWED) * counts[losers]
-    decisive &= better | (scores[winners] > scores[losers] - NEARLY)
-    order = np.concatenate([(decisive & better).nonzero()[0], (decisive & ~better).nonzero()[0]])
+    heights, scores = lines.height, lines.score
+    depth = np.minimum(LINE_PITCH * heights[winners] / heights[losers], 1)
+    beaten = np.bincount(losers, covered * depth * better, total) >= BEATEN * counts
+    swallowed = (covered >= SWALLOWED * counts[losers]) & (
+        scores[winners] > scores[losers] - NEARLY
+    )
+    order = np.concatenate([np.flatnonzero(better & beaten[losers]), np.flatnonzero(swallowed)])
     return _native.survivors(winners[order], losers[order], total)
 
 
@@ -97,8 +103,10 @@ def one_each(lines: Bands) -> Bands:
     overlap = (along * pieces.aspect[first] < 0.6 * PIECE) & (down < 0.5)
     agree = pieces.in_line(first, second, CONTINUES)
     clash = overlap & ~agree
-    kept = _unbeaten(lines.score, owner, counts, first[clash], second[clash])[owner]
+    kept = _unbeaten(lines, owner, counts, first[clash], second[clash])[owner]
     agree &= kept[first] & kept[second]
     kept[np.maximum(first, second)[agree & overlap]] = False
+    left = np.bincount(owner, kept)
+    kept &= ((left > STUB) | (2 * left > counts))[owner]
     groups = _native.groups(owner[first[agree]], owner[second[agree]], len(lines))
     return _rejoined(lines, pieces[kept], owner[kept], groups)

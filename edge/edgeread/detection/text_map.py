@@ -20,8 +20,8 @@ CELL = _native.MAP_CELL
 GRAIN = 16  # the network's coarsest stride; a plane is padded to a multiple of it
 CONTEXT = 5 * GRAIN  # no pixel further from a cell than this has a say in it
 SHARED_PIXELS = 60_000  # a thread's part of a plane is at least this large
-# Neighbouring cells of one line. The next line of even the smallest print is further off.
-NEIGHBOURS = Alignment(ratio=1.35, cosine=0.85, offset=0.25, gap=np.inf)
+# Neighbouring cells of one line. It is strict, or a few stray cells would chain two rows together.
+NEIGHBOURS = Alignment(ratio=1.2, cosine=0.85, offset=0.15, gap=np.inf)
 REACH = 1.5 * CELL / _native.MAP_PIECE  # in pieces' lengths, so that it suits any level
 PRIOR_SUPPORT = 0.15  # cells' worth of doubt, which lowers the score of a line of very few
 

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edgeread.core.arrays import Mask
-from edgeread.core.bands import Bands
+from edgeread import _native
+from edgeread.core.arrays import Floats, Mask
 from edgeread.detection.text_map import GRAIN
 from edgeread.scene import Scene
 
 SIDE = 24  # of a tile at most, in grains; one of this size stays in the processor's cache
 HALO = GRAIN  # pixels round a tile that the map sees too; small print needs little context
-ALONG, ACROSS = 4, 2  # heights round a small line in which it may go on, or have neighbours
+ROOM = 2  # grains round small print in which its line may go on, or have neighbours
 VISIBLE = 4  # pixels: lower print may leave no trace on a level's map
 SAMPLE, SAMPLES = (4 * GRAIN, 6 * GRAIN), 3  # the rows and columns of a sample, and their number
 PROBED_LETTERS = 8  # so many in the samples are print, not chance
@@ -48,18 +48,30 @@ def all_over(scene: Scene, scale: float) -> list[Tile]:
     return _covering(np.ones(grains, bool))
 
 
-def round_lines(lines: Bands, scale: float) -> list[Tile]:
-    corners = lines.padded(along=ALONG, across=ACROSS).corners * (scale / GRAIN)
-    first, last = corners.min(1).clip(0).astype(int), corners.max(1).clip(0).astype(int) + 1
-    origin = first.min(0)
-    wanted = np.zeros((last.max(0) - origin)[::-1], bool)
-    for left, top, right, bottom in np.hstack([first - origin, last - origin]).tolist():
-        wanted[top:bottom, left:right] = True
+def round_points(points: Floats, scale: float) -> list[Tile]:
+    """Tiles that hold some points of the scene, with room round each."""
+    grains = (points * (scale / GRAIN)).astype(int).clip(0)
+    origin = (grains.min(0) - ROOM).clip(0)
+    wanted = np.zeros((grains.max(0) - origin + ROOM + 1)[::-1], bool)
+    wanted[tuple((grains - origin).T[::-1])] = True
+    for _ in range(ROOM):
+        for mask in (wanted, wanted.T):
+            mask[1:] |= mask[:-1]
+            mask[:-1] |= mask[1:]
     return _covering(wanted, *origin.tolist())
 
 
-def busiest(scene: Scene, scale: float, known: Bands) -> list[Tile]:
-    """The few samples of a level with the most sharp edges, away from the lines already known."""
+def within(points: Floats, scale: float, tiles: list[Tile]) -> Mask:
+    """Which points of the scene lie in one of the tiles."""
+    inside = np.zeros(len(points), bool)
+    inside[_native.points_in_boxes(np.array(tiles, np.float32), points * np.float32(scale))[1]] = (
+        True
+    )
+    return inside
+
+
+def busiest(scene: Scene, scale: float, known: Floats) -> list[Tile]:
+    """The few samples of a level with the most sharp edges, away from the points already known."""
     step = max(round(2 / scale), 2)
     per_row, per_sample = round(SAMPLE[1] / scale / step), 6
     height, width = SAMPLE[0] / scale, per_row * step
@@ -70,10 +82,8 @@ def busiest(scene: Scene, scale: float, known: Bands) -> list[Tile]:
     green = scene.pixels[:, : columns * width : step, int(scene.coloured)][chosen].astype(np.int16)
     sharp = np.abs(green - np.roll(green, 1, 1)) > EDGE
     edges = sharp.reshape(rows, per_sample, columns, per_row).sum((1, 3))
-    if len(known):
-        centres = known.diced(np.ceil(known.length / width * 2).astype(np.int64)).centre
-        x, y = (centres / (width, height)).clip(0, (columns - 1, rows - 1)).astype(int).T
-        edges[y, x] = 0
+    x, y = (known / (width, height)).clip(0, (columns - 1, rows - 1)).astype(int).T
+    edges[y, x] = 0
     best = (-edges).argsort(None, "stable")[:SAMPLES]
     places = [divmod(int(index), columns) for index in best if edges.flat[index] > LEAST_EDGES]
     corners = [(round(x * width * scale / GRAIN) * GRAIN, y * SAMPLE[0]) for y, x in places]

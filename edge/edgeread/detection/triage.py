@@ -12,11 +12,11 @@ from edgeread.core.bands import Bands
 class Triage:
     """Thresholds on the scores of seeds, the lines that the sources give."""
 
-    sure: float = 0.75  # such a seed is read unverified, if it is long
+    sure: float = 0.8  # such a seed is read unverified, if it is long
     long: float = 6  # heights, over which the errors of a line's cells average out
-    likely: float = 0.6  # such a seed is read even if the verifier finds nothing there
+    likely: float = 0.68  # such a seed is read even if the verifier finds nothing there
     discount: float = 0.05  # off its score in that case, which also lets a verified line replace it
-    most_searched: int = 6  # seeds that aren't sure, round which Extremal Regions are searched
+    most_searched: int = 3  # seeds that aren't sure, round which Extremal Regions are searched
 
     def _settled(self, seeds: Bands) -> Mask:
         return (seeds.score >= self.sure) & (seeds.aspect >= self.long)

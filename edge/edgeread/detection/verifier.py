@@ -42,11 +42,12 @@ class Verifier:
     least_line: float = 0.75  # the mean over its columns
     least_lone: float = 0.88
     reaches: tuple[float, ...] = (1.0, 2.5, 4.0)  # heights looked at past the ends, round by round
+    kind: str = "verifier"  # which learned from region candidates, or "seed-verifier"
     models: Path = MODELS
 
     @property
     def model(self) -> Model:
-        return shipped("verifier", INPUTS, self.models)
+        return shipped(self.kind, INPUTS, self.models)
 
     def _columns(self, scene: Scene, views: Bands, widths: Indices) -> Floats:
         """Probability, top and bottom for every column of the packed strips."""

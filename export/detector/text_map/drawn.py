@@ -114,7 +114,7 @@ class Canvas:
 
 
 def _print_of(sheet: Sheet, layer: Pixels, opacity: float) -> Print:
-    quads = np.array([piece.quad for piece in sheet.pieces], np.float32).reshape(-1, 4, 2)
+    quads = np.array(sheet.pieces, np.float32).reshape(-1, 4, 2)
     return Print(cv2.merge([layer, np.full(layer.shape, opacity, np.float32)]), quads)
 
 
@@ -122,6 +122,17 @@ def _shades(rng: random.Random, contrast: float, light_print: bool) -> tuple[flo
     """A panel's shade, and the signed contrast of the print on it."""
     dark = rng.uniform(5, 250 - contrast)
     return (dark, contrast) if light_print else (dark + contrast, -contrast)
+
+
+def _masonry(rng: random.Random) -> Pixels:
+    height = rng.randint(8, 44)
+    width, joint = round(height * rng.uniform(1, 3.4)), rng.randint(1, 1 + height // 6)
+    y, x = np.indices((SIDE, SIDE))
+    x += y // height % 2 * rng.choice((0, width // 2, width // 2))
+    shades = noise(rng, SIDE, SIDE)[y // height, x // width] * rng.uniform(2, 25)
+    joints = (y % height < joint) | (x % width < joint)
+    ground = np.where(joints, rng.uniform(20, 235), shades + rng.uniform(50, 200))
+    return ground.astype(np.float32)
 
 
 class SceneDrawer:
@@ -158,12 +169,23 @@ class SceneDrawer:
         if not opacity:  # straight on the photo, where it has to stand out
             x, y = quad.mean(0).astype(int).clip(0, SIDE - 1)
             contrast = rng.uniform(70, 150) * (1 if canvas.pixels[y, x] < 128 else -1)
-        canvas.add(sign, Kind.STACKED if stacked else Kind.DRAWN, quad, shade, contrast)
+        canvas.add(sign, Kind.DRAWN, quad, shade, contrast)
 
     def signs(self, rng: random.Random) -> Example:
         canvas = self._canvas(rng)
         for tallest in (130, 60, 40, 30, 30, 24, 20, 20, 16):
             self._add_sign(rng, canvas, tallest)
+        return canvas.photograph(rng)
+
+    def scattered(self, rng: random.Random) -> Example:
+        """Ink-jet dots and widely spaced letters, often on bricks or tiles, which aren't text."""
+        canvas = self._canvas(rng) if rng.random() < 0.5 else Canvas(_masonry(rng))
+        for draw in rng.choices((self.sheets.inkjet, self.sheets.sparse), k=6):
+            sheet = draw(rng)
+            flat = _print_of(sheet, sheet.ink * np.float32(1 / 255), 1)
+            scale = min(rng.uniform(0.5, 1.4), 600 / sheet.ink.shape[1])
+            shades = _shades(rng, rng.uniform(50, 220), rng.random() < 0.3)
+            canvas.add(flat, Kind.DRAWN, _pose(rng, sheet.ink.shape, scale, tilt=0.6), *shades)
         return canvas.photograph(rng)
 
     def collage(self, rng: random.Random, words: list[Crop]) -> Example:

@@ -22,7 +22,6 @@ OUTSIDE, NOBODY = -2, -1  # in place of a segment's index
 
 class Kind(IntEnum):
     DRAWN = 0  # its box is exact
-    STACKED = 1
     LABELLED = 2  # by hand, loosely
     UNKNOWN = 3  # neither a positive nor a negative
 
@@ -172,7 +171,6 @@ class Batch(NamedTuple):
         Floats  # log2 of the height, the doubled angle's cosine and sine, the offset's x and y
     )
     geometry_weight: Floats
-    stacked: Floats
 
 
 def batch_of(rng: random.Random, examples: list[Example]) -> Batch:
@@ -226,5 +224,5 @@ def _targets(
     sized = rim & (height >= LEAST_HEIGHT) & (height < TOO_HIGH) & (kind != Kind.UNKNOWN)
     geometry_weight = sized * size * weights * np.where(kind == Kind.LABELLED, 0.5, 1)
     geometry = np.log2(height), dx * dx - dy * dy, 2 * dx * dy, foot * dx - x, foot * dy - y
-    fields = text, text_weight, np.stack(geometry, -1), geometry_weight, kind == Kind.STACKED
+    fields = text, text_weight, np.stack(geometry, -1), geometry_weight
     return Batch(inputs, *(field.astype(np.float32) for field in fields))

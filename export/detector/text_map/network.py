@@ -7,9 +7,9 @@ from torch.nn import functional
 from export.detector.text_map.examples import Batch
 from export.training.blocks import Block
 
-FIELDS = 7  # text, log2 of the height, the doubled angle (2), the offset (2), stacked
-TYPICAL = (-3.0, 3.5, 0, 0, 0, 0, -3.0)  # what an untrained network says
-SPREAD = (2.0, 1, 1, 1, 2, 2, 2)
+FIELDS = 6  # text, log2 of the height, the doubled angle (2), the offset (2)
+TYPICAL = (-3.0, 3.5, 0, 0, 0, 0)  # what an untrained network says
+SPREAD = (2.0, 1, 1, 1, 2, 2)
 
 
 class Network(nn.Module):
@@ -50,22 +50,18 @@ class Network(nn.Module):
 
 
 def losses(cells: torch.Tensor, batch: Batch) -> torch.Tensor:
-    """For text, height, angle, offset and stacking."""
-    _, text, text_weight, geometry, geometry_weight, stacked = map(torch.from_numpy, batch)
+    """For text, height, angle and offset."""
+    _, text, text_weight, geometry, geometry_weight = map(torch.from_numpy, batch)
     logit = cells[..., 0]
     hardness = 0.25 + (logit.detach().sigmoid() - text).abs()
     entropy = functional.binary_cross_entropy_with_logits(logit, text, reduction="none")
     on_text = geometry_weight > 0
     found, wanted, weight = cells[on_text], geometry[on_text], geometry_weight[on_text]
-    errors = functional.smooth_l1_loss(found[:, 1:6], wanted, reduction="none", beta=0.05)
-    stacking = functional.binary_cross_entropy_with_logits(
-        found[:, 6], stacked[on_text], reduction="none"
-    )
+    errors = functional.smooth_l1_loss(found[:, 1:], wanted, reduction="none", beta=0.05)
     parts = (
         2 * entropy * hardness * text_weight,
         weight * errors[:, 0],
         weight * errors[:, 1:3].sum(1) * 0.5,
         weight * errors[:, 3:].sum(1) * 2 / wanted[:, 0].exp2().clamp(min=6),
-        weight * stacking * 0.3,
     )
     return torch.stack([part.sum() for part in parts]) * (10 / text.numel())

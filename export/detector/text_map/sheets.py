@@ -32,17 +32,12 @@ SCRIPTS = (
 SQUARE_SCRIPTS = 4  # the first so many are also written downwards
 
 
-class Piece(NamedTuple):
-    quad: NDArray[np.float32]
-    stacked: bool = False  # upright letters, one under another
-
-
 class Sheet:
     """Ink from 0 to 255, on which capitals are about CAP_HEIGHT high, and its lines in pieces."""
 
     def __init__(self, height: int, width: int) -> None:
         self.ink = np.zeros((height, width), np.uint8)
-        self.pieces: list[Piece] = []
+        self.pieces: list[NDArray[np.float32]] = []
 
     def stamp(self, ink: Pixels, x: int, y: int) -> None:
         window = self.ink[max(y, 0) : max(y + len(ink), 0), max(x, 0) : max(x + ink.shape[1], 0)]
@@ -54,7 +49,7 @@ class Sheet:
         if right > left and 0 < (top + bottom) / 2 < len(self.ink):
             count = max(round((right - left) / (PIECE * (bottom - top))), 1)
             edges = np.linspace(left, right, count + 1)
-            self.pieces += [Piece(rectangle(a, top, b, bottom)) for a, b in pairwise(edges)]
+            self.pieces += [rectangle(a, top, b, bottom) for a, b in pairwise(edges)]
 
     def write(self, line: SetLine, x: int, baseline: int, scale: float = 1) -> None:
         """Add a line that starts at `x`. It is labelled in parts where it has a very wide space."""
@@ -101,15 +96,15 @@ class SheetMaker:
             if any(part in font.path.name.lower() for part in ("mono", "cour", "ocr", "spleen"))
         ]
 
-    def _foreign(self, rng: random.Random, scripts: int = len(SCRIPTS)) -> SetLine:
+    def _foreign(self, rng: random.Random, scripts: int = len(SCRIPTS), gap: int = 3) -> SetLine:
         font, first, last = rng.choice(self._scripts[:scripts])
         text = "".join(chr(rng.randint(first, last)) for _ in range(rng.randint(2, 9)))
-        return set_glyphs(text, [font.glyph(c) for c in text], rng.expovariate(1 / 3), [])
+        return set_glyphs(text, [font.glyph(c) for c in text], rng.expovariate(1 / gap), [])
 
     def _spaced(self, rng: random.Random) -> SetLine:
         text = self.phrases.word(rng).upper()
         font = self.typesetter.catalogue.pick(rng, text)
-        return set_glyphs(text, [font.glyph(c) for c in text], rng.uniform(8, 50), [])
+        return set_glyphs(text, [font.glyph(c) for c in text], rng.uniform(8, 62), [])
 
     def _code(self, rng: random.Random) -> SetLine:
         shapes = ["EXP 99/2099", "LOT A9999 99:99", "BB 99 M 99", "99.99.99 A9", "W"]
@@ -149,6 +144,29 @@ class SheetMaker:
             sheet.ink = np.asarray(cv2.dilate(sheet.ink, np.ones((3, rng.randint(3, 5)))), np.uint8)
         return sheet
 
+    def inkjet(self, rng: random.Random) -> Sheet:
+        """A date code, twice the usual size so that its dots can be small and far apart."""
+        lines = [self._code(rng) for _ in range(rng.choice((1, 2, 2, 3)))]
+        pitch = rng.randint(34, 52)
+        coarse = Sheet(pitch * len(lines) + 24, max(map(width_of, lines)) + 40)
+        sheet = Sheet(2 * len(coarse.ink), 2 * coarse.ink.shape[1])
+        radius, shake = rng.uniform(1.3, 3.4), rng.choice((0, rng.uniform(0, 0.8)))
+        for row, line in enumerate(lines):
+            top = pitch * row + 40 - BASELINE
+            coarse.write(line, 20, top + BASELINE)
+            for y, x in np.argwhere(line.ink[2::4, 2::4] > 127) * 4 + (top + 2, 22 - MARGIN):
+                centre = [round(8 * (2 * value + rng.gauss(0, shake))) for value in (x, y)]
+                cv2.circle(sheet.ink, centre, round(8 * radius), 255, -1, cv2.LINE_AA, 3)
+        sheet.pieces = [2 * piece for piece in coarse.pieces]
+        return sheet
+
+    def sparse(self, rng: random.Random) -> Sheet:
+        """One line of letters or characters that stand far apart."""
+        line = self._spaced(rng) if rng.random() < 0.65 else self._foreign(rng, SQUARE_SCRIPTS, 14)
+        sheet = Sheet(70, width_of(line) + 50)
+        sheet.write(line, 25, 48)
+        return sheet
+
     def stacked(self, rng: random.Random) -> Sheet:
         word = (self.phrases.word(rng) + rng.choice("aeios"))[:9].upper()
         latin = rng.random() < 0.65
@@ -164,7 +182,7 @@ class SheetMaker:
         half = max(float((boxes[:, 2] - boxes[:, 0]).max()), 0.85 * CAP_HEIGHT) / 2
         end = 15 + pitch * (len(boxes) - 1) + foot - head
         quad = rectangle(width / 2 - half, 15, width / 2 + half, end)
-        sheet.pieces.append(Piece(np.roll(quad, -1, 0), stacked=True))
+        sheet.pieces.append(np.roll(quad, -1, 0))
         return sheet
 
     def _style(self, rng: random.Random, receipt: bool) -> Style:

@@ -94,6 +94,7 @@ def drawn_pools(train: Path, assets: Path, scenes: int, seed: int) -> list[Pool]
         drawer.signs: 0.19,
         drawer.page: 0.15,
         drawer.displays: 0.08,
+        drawer.scattered: 0.09,
         partial(drawer.collage, words=_level_words(train)): 0.05,
         partial(_fitted_signs, SceneMaker(typesetter, drawer.backgrounds)): 0.05,
     }
@@ -106,7 +107,7 @@ def drawn_pools(train: Path, assets: Path, scenes: int, seed: int) -> list[Pool]
 
 def fit(network: Network, pools: list[Pool], steps: int, rate: float, seed: int) -> None:
     rng, optimizer = random.Random(seed), Optimizer(network)
-    shares, average = [pool.share for pool in pools], torch.zeros(5)
+    shares, average = [pool.share for pool in pools], torch.zeros(4)
     network.train()
     for step in (bar := trange(steps, desc="text map", mininterval=20)):
         chosen = rng.choices(pools, shares, k=CROPS)
