@@ -31,6 +31,8 @@ SIZES = {
 LONGEST = 19  # letters
 BONUS_PER_ZIPF, MOST_BONUS = 0.8, 4  # Zipf is the logarithm of a word's uses in a billion
 TELLING_LENGTH = 5  # most shorter strings are in some list, so each letter fewer costs a point
+# Vietnamese words are short syllables, and a wrong accent often makes a rare one of a common one.
+SYLLABLE_BONUS_PER_ZIPF, RARE_SYLLABLE = 1.5, 2.5
 # Capitals are hashed letter by letter, and hide Greek accents, the final sigma and the dotless i.
 AS_CAPITALS = str.maketrans("άέήίόύώΐΰςı", "αεηιουωϊϋσi")
 CAPITALS_SHARE = 0.2  # of the word's frequency, so that small letters take their proper form
@@ -62,6 +64,10 @@ def table_of(language: str, size: int) -> Table:
     words, shares = zip(*_listed(language, size), strict=True)
     zipf, length = np.log10(shares) + 9, np.array(list(map(len, words)))
     bonuses = (BONUS_PER_ZIPF * zipf - (TELLING_LENGTH - length).clip(0)).clip(0, MOST_BONUS)
+    if language == "vi":
+        accented = np.array([not word.isascii() for word in words])
+        steep = SYLLABLE_BONUS_PER_ZIPF * (zipf - RARE_SYLLABLE)
+        bonuses = np.where(accented, steep.clip(0, MOST_BONUS), bonuses)
     points = code_points(words)
     trigrams = transitions(points, 2.0 ** (zipf - 2.5))
     return Table(hashes(points), (bonuses / BONUS_UNIT).round(), trigrams)
