@@ -11,7 +11,7 @@ from edgeread.live.tracking.places import Similarity
 from edgeread.live.tracking.sightings import Sighting, sighted
 from edgeread.live.tracking.tracker import Tracker
 from edgeread.results import Gap, Word
-from typeset import HEIGHT, parts
+from typeset import HEIGHT, part, parts
 
 STEP = 0.13  # seconds between readings
 PROSE = "Shake the bottle and take 2 spoons of it in the morning if the cough is no better"
@@ -170,6 +170,21 @@ def test_the_rest_of_a_number_beside_a_cut_doesnt_outvote_the_whole():
         listener.tracker.update([sighting], Ground(bare=False), listener.now)
         listener.decide()
     assert listener.said == ["6610 ml daily"]
+
+
+def test_scraps_of_words_that_leave_the_frame_join_no_scrolling_line():
+    listener, words = Listener(), line("Keep your own ticket safe", left=200)
+    scrap = replace(words[1], text="r", box=part("r", words[2].box[0][0] - 8, 100).box)
+    leaving = Sighting((scrap, *words[2:]), (Gap(scrap.box, "left"), None))
+    last = Sighting((replace(words[-1], text="e.", box=part("e.", 400, 100).box),))
+    listener.sees([words])
+    for sighting in [leaving] * 10 + [last] * 3:
+        listener.now += STEP
+        listener.tracker.update([sighting], Ground(), listener.now)
+        listener.decide()
+    listener.tracker.conclude()
+    listener.decide()
+    assert listener.said == ["Keep your own ticket safe"]
 
 
 def test_a_gap_that_is_filled_says_the_line_again_whole():

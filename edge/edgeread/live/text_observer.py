@@ -10,7 +10,7 @@ from edgeread.core.bands import Bands
 from edgeread.errors import DeviceError
 from edgeread.language.sentences import units
 from edgeread.live.announcing.aiming import Aim, Stage
-from edgeread.live.announcing.document import Announcement, one_line, utterances
+from edgeread.live.announcing.document import Announcement, continued, one_line, utterances
 from edgeread.live.announcing.guidance import DARK, diagnose
 from edgeread.live.announcing.policy import Policy
 from edgeread.live.capture.video import Frame
@@ -184,7 +184,7 @@ class TextObserver:
         said = self._policy.decide(lines, now, hurry, together=self._aim.joined)
         blocks = [utterance.block for utterance in said]
         if self._aim.joined and sum(len(block.lines) for block in blocks) >= DENSE_LINES:
-            yield self._page(units(blocks), blocks)
+            yield self._page(units(continued(blocks)), blocks)
             return
         for block, tracks in said:
             yield replace(self._signs([block]), tracks=tracks)

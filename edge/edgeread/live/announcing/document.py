@@ -29,6 +29,21 @@ def one_line(unit: Block) -> Block:
     return Block(tuple(Line.of(parts) for parts in passages(unit)), unit.table)
 
 
+def continued(blocks: Iterable[Block]) -> list[Block]:
+    """With each block that goes on in mid-sentence joined to the one before it.
+
+    Lines that were seen at different times may lie a little too far apart for the layout.
+    """
+    result: list[Block] = []
+    for block in blocks:
+        prose = result and not (block.table or result[-1].table)
+        if prose and result[-1].text[-1] not in ".!?:" and block.text[0].islower():
+            result[-1] = Block(result[-1].lines + block.lines)
+        else:
+            result.append(block)
+    return result
+
+
 def utterances(blocks: Iterable[Block]) -> tuple[Block, ...]:
     """Each short block whole, and the sentences or rows of the others."""
     result: list[Block] = []

@@ -54,7 +54,7 @@ def _is_new(word: Word, heard: set[str]) -> bool:
         return False
     if word.confidence >= SURE or is_number(key):
         return True
-    return not any(resemblance(key, other) >= VARIANT for other in heard)
+    return len(key) > 1 and not any(resemblance(key, other) >= VARIANT for other in heard)
 
 
 def _same_word(one: Word, other: Word) -> bool:

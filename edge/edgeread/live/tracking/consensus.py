@@ -135,6 +135,7 @@ class Consensus:
         """Count a reading. `unchanged` says that the line's pixels seem as they were."""
         alignment = align(self.placed, sighting.placed)
         self._follow(alignment)
+        sighting = self._without_fringe(sighting)
         votes = _votes(sighting)
         slide = (alignment.shift / self.place.direction).real
         jumped = abs(slide) > JUMP * self.place.height
@@ -175,6 +176,19 @@ class Consensus:
     def _follow(self, alignment: Alignment) -> None:
         for candidate in self._candidates:
             candidate.place = alignment.carried(candidate.place)
+
+    def _without_fringe(self, sighting: Sighting) -> Sighting:
+        """Beside a cut, a strange word amid known ones is a scrap of one that is leaving."""
+        known = self.placed
+        for end in (0, 1):
+            if sighting.cuts[end] and len(sighting.words) > 1 and known:
+                key, place = sighting.placed[-end]
+                passed = place.offset(known[-end].place.centre).real * (2 * end - 1) > place.length
+                if passed and not any(key == w.key and rivals(place, w.place) for w in known):
+                    scrap = sighting.words[-end]
+                    parts = tuple(part for part in sighting.parts if part is not scrap)
+                    sighting = replace(sighting, parts=parts)
+        return sighting
 
     def _in_sight(self, place: Place, sighting: Sighting) -> bool:
         """Whether a reading should have shown a place."""

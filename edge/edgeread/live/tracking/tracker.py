@@ -19,6 +19,7 @@ KEPT_SECONDS = 30.0  # for which a line outside the frame may still be joined to
 MOST_WORDS = 60  # of a line that scrolls without end, which is then given up as it stands
 ALIKE, SURELY_ALIKE = 0.5, 0.8  # the likeness of one text, in its place and out of it
 REACH = 2.5  # heights from its expected place, within which a line is known by its text
+SCRAP = 2.0  # heights: so little of other text on a scrolling line is the last of that line
 SLIDE = 0.015  # of the frame's width between two readings: more than a hand's tremor
 
 
@@ -260,6 +261,8 @@ class Tracker:
         elif alignment.likeness >= ALIKE or unchanged or not line.believable:
             line.add(sighting, surface, unchanged)
             track.challenger, track.misses, track.overlooked = None, 0, 0
+        elif line.joined and sighting.place.length < SCRAP * sighting.place.height:
+            track.miss(unchanged=False)
         else:
             self._challenge(track, sighting, surface)
 
