@@ -89,9 +89,9 @@ def test_a_character_that_is_not_allowed_never_vanishes_from_a_number(printed, r
         (["Do", ("nqt", 0.1, 0.9), "enter"], "Do … enter"),
         (["Do", ("n", 0.1, 0.1), "enter"], "Do … enter"),
         ([("l", 0.1, 0.1), "Exit"], "Exit"),
-        ([("Nq", 0.1, 0.95), "Exit"], "… Exit"),
+        ([("Nq", 0.1, 0.97), "Exit"], "… Exit"),
         ([("l", 0.1, 0.6), "50", "mg"], "… 50 mg"),
-        ([("xqz", 0.3, 0.95)], "…"),
+        ([("xqz", 0.3, 0.97)], "…"),
         ([("ll", 0.3, 0.2)], ""),
     ],
 )
@@ -116,7 +116,13 @@ def test_raised_digits_are_cents_only_in_a_price(read, meant):
 
 
 @pytest.mark.parametrize(
-    ("read", "meant"), [("M U S E U M", "MUSEUM"), ("Gates A B C D", "Gates A B C D")]
+    ("read", "meant"),
+    [
+        ("M U S E U M", "MUSEUM"),
+        ("MU SE U M", "MUSEUM"),
+        ("Gates A B C D", "Gates A B C D"),
+        ("so on a to do", "so on a to do"),
+    ],
 )
 def test_spaced_letters_are_joined_only_into_a_known_word(read, meant):
     assert texts(marks.with_spaced_words(tokens(*read.split()), prior_for("any"))) == meant
@@ -220,6 +226,12 @@ def test_underscores_join_words_and_underlining_does_not(reader, font, height):
     ruled = page("HOME NET 24", height=height, font=face)
     ImageDraw.Draw(ruled).line((60, 60 + 1.1 * height, 500, 60 + 1.1 * height), "black", 2)
     assert reader.read(ruled).text == "HOME NET 24"
+
+
+def test_a_hyphen_at_the_end_of_a_line_stays_with_its_word(reader):
+    lines = ["The weather is set-", "tled, and the wind has con-", "tinued to drop all day"]
+    picture = page(lines, height=28, font=system_font("LiberationSerif-Regular.ttf"))
+    assert reader.read(picture).text.splitlines() == lines
 
 
 def test_the_ends_of_a_picture_cropped_to_one_line_are_no_gaps(reader):

@@ -12,7 +12,7 @@ from edgeread.results import GAP, Edge, Gap, Part, Point, Word
 Size = tuple[int, int]
 # The room, in heights past its box, that shows a line to end inside the frame.
 NUMBER_ROOM = 0.45  # the blank half of a 1 and the bearing of the next digit
-SPACE_ROOM = 0.25  # with less than a space, another word may follow
+SPACE_ROOM = 0.18  # with less than a space, another word may follow
 NAME_ROOM = -0.03  # a name often fills the picture, and a cut through it leaves a trace
 PROSE_WORDS = 4  # a line of so many is no name
 CROPPED = 2.0  # heights across a picture that was cropped to one line, whose ends are meant

@@ -26,6 +26,7 @@ WIDTHS = (0.2, 1.0)  # of a mark, in heights
 THICKEST = 0.3  # of a minus, likewise
 LEVELS = (0.3, 0.78)  # of a mark's middle, as shares of the word's height; a rule lies lower
 SQUARE, FULLEST = 1.5, 0.6  # a plus is about as wide as tall, and fills less of its box than a dot
+HYPHEN_SPACE = 0.25  # heights: a dash that is nearer a word than a space belongs to it
 CONFIDENCE = 0.9  # which the tests above are strict enough for
 
 
@@ -80,7 +81,7 @@ def _signs_past(scene: Scene, ends: Bands, reach: int) -> tuple[Indices, list[st
     clear = last + round(CLEAR * PIXELS)
     crowded = (inked & (places >= last[:, None]) & (places < clear[:, None])).any(1)
     sized = (last - first >= WIDTHS[0] * PIXELS) & (last - first <= WIDTHS[1] * PIXELS)
-    alone = np.flatnonzero((first > 0) & sized & ~crowded & (clear <= len(places)))
+    alone = np.flatnonzero(sized & ~crowded & (clear <= len(places)))
     signs = {n: sign for n in alone.tolist() if (sign := _sign(ink[n, :, first[n] : last[n]]))}
     found = np.array(list(signs), np.int64)
     left, right = (
@@ -89,6 +90,15 @@ def _signs_past(scene: Scene, ends: Bands, reach: int) -> tuple[Indices, list[st
     bands = views[found].parts(np.stack([left, 0 * left, right, 0 * left + 1], 1))
     bands.score[:] = CONFIDENCE
     return found, list(signs.values()), bands
+
+
+def _with_hyphens(words: Words) -> Words:
+    """A dash that ends a line right after a word is that word's hyphen."""
+    firsts, lasts = words.ends
+    dashes = [n for n in lasts[lasts > firsts].tolist() if words.texts[n] == "-"]
+    before = np.array([n - 1 for n in dashes if words.texts[n - 1][-1].isalpha()], np.int64)
+    spaces = np.hypot(*(words.bands.start[before + 1] - words.bands.end[before]).T)
+    return words.with_joined(before[spaces < HYPHEN_SPACE * words.bands.height[before]], "-")
 
 
 def with_lone_signs(scene: Scene, words: Words, characters: str | None = None) -> Words:
@@ -109,4 +119,4 @@ def with_lone_signs(scene: Scene, words: Words, characters: str | None = None) -
         more.append(Beside(labels[found], AFTER, texts, bands))
     if characters is not None:
         more = [g._replace(texts=[t if t in characters else GAP for t in g.texts]) for g in more]
-    return words.with_beside(more)
+    return _with_hyphens(words.with_beside(more))

@@ -1,4 +1,8 @@
-"""Underscores, which many fonts draw below the strip that the recognizer sees."""
+"""Underscores, which many fonts draw below the strip that the recognizer sees, and which it
+takes an underlined space for.
+"""
+
+import re
 
 import numpy as np
 
@@ -12,6 +16,7 @@ DEPTHS = (0.7, 1.65)  # the patches' top and bottom, as shares of the height of 
 WIDTHS = (0.25, 1.4)  # of a space that may hold one, in heights; a form's blank is wider
 INK = 0.22  # of the word's contrast; the bar must reach twice this
 THICKEST = 3  # rows
+RULED = 0.95  # of a word's length, from which the ink along its foot is a rule
 CLEAR = 4  # rows at the bottom that must be blank, or the bar is the top of the next line
 
 
@@ -41,17 +46,33 @@ def _underscored(scene: Scene, before: Bands, space: Bands) -> Mask:
     return np.asarray((bar & free)[:, 1:].any(1) & (inner.any(2).sum(1) <= THICKEST) & clear)
 
 
-def _joined(words: Words, firsts: Indices) -> Words:
-    """With each of these words joined to the next."""
-    texts, bands = words.texts.copy(), words.bands.copy()
-    for n in reversed(firsts.tolist()):
-        texts[n] = f"{texts[n].removesuffix('_')}_{texts[n + 1].removeprefix('_')}"
-        bands.end[n], bands.score[n] = bands.end[n + 1], bands.score[n : n + 2].min()
-    return Words(texts, bands, words.lines).take(np.delete(np.arange(len(texts)), firsts + 1))
+def _underlined(scene: Scene, word: Bands) -> bool:
+    """Whether a rule runs under nearly all of a word."""
+    feet = word.parts(np.array([[0, DEPTHS[0], 1, DEPTHS[1]]], "f4"))
+    grey = scene.cut(feet, ROWS, np.array([4 * ROWS]), standard=False)[0]
+    departure = np.abs(grey - np.median(grey))
+    ink = departure > 2 * INK * departure.max()
+    return bool((ink[2:] | ink[1:-1] | ink[:-2]).mean(1).max() > RULED)
+
+
+def _without_underlining(scene: Scene, words: Words) -> Words:
+    """Underlined words that were read as one, apart again."""
+    linked = (n for n, text in enumerate(words.texts) if "_" in text.strip("_"))
+    ruled = [n for n in linked if _underlined(scene, words.bands[n])]
+    if not ruled:
+        return words
+    owners, texts, extents = [], [], []
+    for n, text in enumerate(words.texts):
+        for piece in re.finditer("[^_]+" if n in ruled else ".+", text):
+            owners.append(n)
+            texts.append(piece[0])
+            extents.append((piece.start() / len(text), 0, piece.end() / len(text), 1))
+    return Words(texts, words.bands[owners].parts(np.array(extents, "f4")), words.lines[owners])
 
 
 def with_underscores(scene: Scene, words: Words) -> Words:
     """The words, with those that an underscore links made one."""
+    words = _without_underlining(scene, words)
     bands, named = (
         words.bands,
         np.array([text.strip("_")[:1].isalnum() for text in words.texts], bool),
@@ -65,5 +86,4 @@ def with_underscores(scene: Scene, words: Words) -> Words:
     space = Bands.of(
         before.end, before.end + before.direction * (widths[firsts] * before.height)[:, None], 1
     )
-    linked = firsts[_underscored(scene, before, space)]
-    return _joined(words, linked) if len(linked) else words
+    return words.with_joined(firsts[_underscored(scene, before, space)], "_")

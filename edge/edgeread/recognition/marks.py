@@ -19,8 +19,10 @@ _CENTS = re.compile(
 )
 _STUTTER = re.compile(r"([½¼¾⅓⅔⅛₹₺])\1")  # the network at times reads a wide, rare sign twice
 _STRAY_DOTS = re.compile("[.·]{1,2}")
+_DOT_BEFORE_DECIMAL = re.compile(r"[.·]+(\d+[.,:]\d.*)")  # which has a point of its own
 LEAST_SPACED = 4  # letters: fewer are often a list, such as gates A B C
 COMMON = 1.5  # the prior's bonus for a real word: its tables also hold strings such as abcd
+PAIRED = 2  # the network may leave out some of the spaces
 EVEN = 1.7  # times the usual space between spaced letters, at which a word ends
 SYMMETRIC = frozenset("AHIMOTUVWXY")
 MIRRORED_LETTERS, MIRRORED_BONUS = 4, 2.0  # so many letters must make so much more sense backwards
@@ -52,11 +54,14 @@ def with_cents(tokens: list[Token]) -> list[Token]:
 
 def without_stray_dots(tokens: list[Token]) -> list[Token]:
     """The dot or two that a strip catches of a leader beside its line."""
-    return [
+    kept = [
         token
         for place, token in enumerate(tokens)
         if 0 < place < len(tokens) - 1 or not _STRAY_DOTS.fullmatch(token.text)
     ]
+    if kept and (led := _DOT_BEFORE_DECIMAL.fullmatch(kept[0].text)):
+        kept[0] = kept[0]._replace(text=led[1])
+    return kept
 
 
 def _spaced_words(letters: list[Token]) -> list[list[Token]]:
@@ -74,9 +79,13 @@ def with_spaced_words(tokens: list[Token], prior: Prior) -> list[Token]:
     if len(tokens) < LEAST_SPACED:
         return tokens
     result: list[Token] = []
-    for lone, group in groupby(tokens, lambda token: len(token.text) == 1 and token.text.isalpha()):
+    for short, group in groupby(tokens, lambda t: len(t.text) <= PAIRED and t.text.isalpha()):
         run = list(group)
-        if not lone or len(run) < LEAST_SPACED:
+        if (
+            not short
+            or len(run) < LEAST_SPACED
+            or sum(len(t.text) == 1 for t in run) < len(run) / 2
+        ):
             result += run
             continue
         for letters in _spaced_words(run):

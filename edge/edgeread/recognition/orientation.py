@@ -11,16 +11,21 @@ from edgeread.recognition.selection import trusted
 
 Read = Callable[[Bands], list[Transcript]]
 SIDEWAYS = math.sin(math.radians(65))  # a steeper line is as likely to run one way as the other
-CLEAR = 3  # letters that, once surely read, spare sideways lines their reading the other way up
+TELLING = "347"  # digits that are no digit upside down; each is worth two letters, which they fake
+CLEAR = 8  # letters that, once surely read, spare sideways lines their reading the other way up
 SUSPECT = 0.3  # the network's probability from which a line counts as upside down
 DECISIVE = 1  # letters by which one way up must read better than the other
 RIVAL_WEIGHT = 0.4  # of confidence that a sure reading the other way up takes away
 
 
+def _telling(text: str) -> int:
+    return sum(map(str.isalpha, text)) + 2 * sum(map(text.count, TELLING))
+
+
 def legibility(transcripts: Sequence[Transcript]) -> float:
-    """How many letters were surely read. Digits don't count: many read well upside down."""
+    """How many letters were surely read. Most digits don't count: they read well upside down."""
     tokens = (token for transcript in transcripts for token in trusted(transcript))
-    return sum(token.confidence**2 * sum(map(str.isalpha, token.text)) for token in tokens)
+    return sum(token.confidence**2 * _telling(token.text) for token in tokens)
 
 
 def seem_upside_down(transcripts: Sequence[Transcript]) -> bool:

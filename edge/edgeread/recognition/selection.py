@@ -20,7 +20,7 @@ SURE_CODE = 0.95  # for a code in which a zero may be an O: no neighbour tells t
 _ZERO_OR_O = re.compile(r"(?:[A-Z]0|0[A-Z]|O\d|\dO)(?![\d,]*\.\d)")  # but not a price, as RM0.50
 # The probabilities of being print from which an unread token at a line's end is a gap. Pictograms
 # stand there too, but beside a number any doubt is worth a warning.
-SURELY_PRINT, PRINT_BY_A_NUMBER = 0.9, 0.5
+SURELY_PRINT, PRINT_BY_A_NUMBER = 0.95, 0.5
 NOT_TEXT = 0.5  # the probability of being upside down, mirrored or foreign that drops a line
 FOREIGN, FOREIGN_LETTERS = 0.8, 2.5  # so probable, and so long in all, before it is reported
 ALIGNED = math.cos(math.radians(15))
@@ -53,6 +53,16 @@ class Words(NamedTuple):
         """The first word of each line that has any, and the last."""
         changes = np.flatnonzero(np.diff(self.lines, prepend=-1, append=-1))
         return changes[:-1], changes[1:] - 1
+
+    def with_joined(self, firsts: Indices, link: str) -> "Words":
+        """With each of these words joined to the next, and the link once between them."""
+        if not len(firsts):
+            return self
+        texts, bands = self.texts.copy(), self.bands.copy()
+        for n in reversed(firsts.tolist()):
+            texts[n] = texts[n].removesuffix(link) + link + texts[n + 1].removeprefix(link)
+            bands.end[n], bands.score[n] = bands.end[n + 1], bands.score[n : n + 2].min()
+        return Words(texts, bands, self.lines).take(np.delete(np.arange(len(texts)), firsts + 1))
 
     def with_beside(self, groups: Sequence[Beside]) -> "Words":
         if not any(group.texts for group in groups):
