@@ -17,7 +17,7 @@ from edgeread.recognition import marks, recutting
 from edgeread.recognition.confidence import EVIDENCE, METADATA_KEY, Confidence, LineEvidence
 from edgeread.recognition.ctc import Decoder
 from edgeread.recognition.interface import Expectation, Token, Transcript
-from edgeread.recognition.selection import with_gaps
+from edgeread.recognition.selection import with_gaps, with_unread_ends
 from export.recognizer.calibrate import Outcome, fit
 from scenes import LIBRARY, page, system_font
 
@@ -232,6 +232,12 @@ def test_a_hyphen_at_the_end_of_a_line_stays_with_its_word(reader):
     lines = ["The weather is set-", "tled, and the wind has con-", "tinued to drop all day"]
     picture = page(lines, height=28, font=system_font("LiberationSerif-Regular.ttf"))
     assert reader.read(picture).text.splitlines() == lines
+
+
+def test_the_end_of_a_line_of_prose_that_gave_nothing_is_a_gap():
+    view, read = Bands.of((0, 10), (400, 10), 20), tokens("", "do", "take", "them", "all")[1:]
+    assert texts(with_unread_ends(Transcript(view, read)).tokens) == "… do take them all"
+    assert texts(with_unread_ends(Transcript(view, read[:2])).tokens) == "do take"
 
 
 def test_the_ends_of_a_picture_cropped_to_one_line_are_no_gaps(reader):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from edgeread.recognition.interface import is_number
-from edgeread.recognition.selection import Words, is_doubtful
+from edgeread.recognition.selection import PROSE_WORDS, Words, is_doubtful
 from edgeread.results import GAP, Edge, Gap, Part, Point, Word
 
 Size = tuple[int, int]
@@ -14,7 +14,6 @@ Size = tuple[int, int]
 NUMBER_ROOM = 0.45  # the blank half of a 1 and the bearing of the next digit
 SPACE_ROOM = 0.18  # with less than a space, another word may follow
 NAME_ROOM = -0.03  # a name often fills the picture, and a cut through it leaves a trace
-PROSE_WORDS = 4  # a line of so many is no name
 CROPPED = 2.0  # heights across a picture that was cropped to one line, whose ends are meant
 OVERSHOOT = 0.03  # heights by which a box passes the frame when the ink reaches it
 

@@ -27,6 +27,7 @@ THICKEST = 0.3  # of a minus, likewise
 LEVELS = (0.3, 0.78)  # of a mark's middle, as shares of the word's height; a rule lies lower
 SQUARE, FULLEST = 1.5, 0.6  # a plus is about as wide as tall, and fills less of its box than a dot
 HYPHEN_SPACE = 0.25  # heights: a dash that is nearer a word than a space belongs to it
+DESCENDERS, DESCENT = frozenset("gjpqy"), 0.2  # of the height of a word that has one
 CONFIDENCE = 0.9  # which the tests above are strict enough for
 
 
@@ -115,6 +116,8 @@ def with_lone_signs(scene: Scene, words: Words, characters: str | None = None) -
         more.append(Beside(numbers[found], BEFORE, texts, bands.turned()))
     if len(labels) > 1:  # a table has rows
         rows = _along_rows(words.bands[labels], words.bands)
+        descends = [not DESCENDERS.isdisjoint(words.texts[n]) for n in labels]
+        rows = rows.parts(np.array([(0, 0, 1, 1 - DESCENT * d) for d in descends], np.float32))
         found, texts, bands = _signs_past(scene, rows, IN_ROW)
         more.append(Beside(labels[found], AFTER, texts, bands))
     if characters is not None:

@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from edgeread.core.arrays import Indices, Mask
+from edgeread.core.arrays import Mask
 from edgeread.core.bands import Bands
 from edgeread.recognition.selection import Words
 from edgeread.scene import Scene

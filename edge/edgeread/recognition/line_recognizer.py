@@ -16,6 +16,7 @@ from edgeread.recognition.ctc import Decoder
 from edgeread.recognition.interface import Expectation, Token, Transcript, is_number
 from edgeread.recognition.lookalikes import SharedDecoder
 from edgeread.recognition.recutting import SLACK, Cut, Framing
+from edgeread.recognition.selection import with_unread_ends
 from edgeread.results import GAP
 from edgeread.scene import Scene
 
@@ -131,7 +132,7 @@ class LineRecognizer:
         tokens = marks.with_spaced_words(tokens, expected.prior)
         if marks.is_mirrored(tokens, expected.prior):
             return transcript._replace(mirrored=1.0)
-        return transcript._replace(tokens=tokens)
+        return with_unread_ends(transcript._replace(tokens=tokens))
 
     def read_view(self, scene: Scene, view: Bands, expected: Expectation) -> Transcript:
         """Read a band that already has its margins, and its doubtful words again."""

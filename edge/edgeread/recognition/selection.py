@@ -21,6 +21,8 @@ _ZERO_OR_O = re.compile(r"(?:[A-Z]0|0[A-Z]|O\d|\dO)(?![\d,]*\.\d)")  # but not a
 # The probabilities of being print from which an unread token at a line's end is a gap. Pictograms
 # stand there too, but beside a number any doubt is worth a warning.
 SURELY_PRINT, PRINT_BY_A_NUMBER = 0.95, 0.5
+PROSE_WORDS = 4  # a line of so many is no name, and no label with a leader
+UNREAD_END = 2.5  # heights of such a line that gave nothing, from which they are a gap
 NOT_TEXT = 0.5  # the probability of being upside down, mirrored or foreign that drops a line
 FOREIGN, FOREIGN_LETTERS = 0.8, 2.5  # so probable, and so long in all, before it is reported
 ALIGNED = math.cos(math.radians(15))
@@ -93,6 +95,18 @@ def trusted(transcript: Transcript) -> list[Token]:
     if transcript.meaningless > NOT_TEXT or not any(map(_carries_a_line, transcript.tokens)):
         return []
     return [token for token in transcript.tokens if token.confidence >= LEAST_IN_COMPANY]
+
+
+def with_unread_ends(transcript: Transcript) -> Transcript:
+    """With a gap where a line of prose runs on, by the detector, too blurred to give any token."""
+    tokens = transcript.tokens
+    if len(tokens) < PROSE_WORDS:
+        return transcript
+    (left, top, _, bottom), (_, head, right, foot) = tokens[0].extent, tokens[-1].extent
+    least = UNREAD_END / transcript.length
+    before = [Token(GAP, 0.0, (least / 2, top, left, bottom), 1.0)] * (left > least)
+    after = [Token(GAP, 0.0, (right, head, 1 - least / 2, foot), 1.0)] * (1 - right > least)
+    return transcript._replace(tokens=[*before, *tokens, *after])
 
 
 def _is_print(tokens: list[Token], place: int) -> bool:
