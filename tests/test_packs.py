@@ -10,6 +10,7 @@ from typing import get_args
 import numpy as np
 import pytest
 from onnx import TensorProto, helper, numpy_helper
+from PIL import Image
 
 from edgeread import Reader
 from edgeread.cli import main
@@ -183,6 +184,17 @@ def test_a_guessed_character_is_a_gap_and_a_guessed_line_is_nothing(tmp_path):
     assert tokens(tmp_path, "川口", {"川": 0.6, "口": 0.7}) == []
 
 
+def column(sample, count, wanted):
+    """The first characters of a line of square ones, set one under another."""
+    line, margin = Image.open(sample).convert("L"), command.SAMPLE_MARGIN
+    pitch = round((line.width - 2 * margin) / count)
+    sheet = Image.new("L", (400, pitch * wanted + 4 * margin), 255)
+    for n in range(wanted):
+        left = margin - 1 + n * pitch
+        sheet.paste(line.crop((left, margin, left + pitch, margin + pitch)), (180, 60 + n * pitch))
+    return sheet
+
+
 def test_the_chinese_pack_reads_once_it_is_added(real_chinese, hub, photo):
     reader, sample = Reader(), command.SAMPLES / "chinese.png"
     before, latin = reader.read(sample), reader.read(photo)
@@ -191,5 +203,16 @@ def test_the_chinese_pack_reads_once_it_is_added(real_chinese, hub, photo):
     after = reader.read(sample)
     assert (after.text, after.unknown_script) == (packs.PACKS["chinese"].sample, False)
     assert (after.lines[0].script, after.lines[0].language) == ("han", "ja")
+    assert reader.read(Image.open(sample).rotate(180)).text == after.text
+    assert reader.read(column(sample, len(after.text), 7)).text == after.text[:7]
     assert reader.read(photo) == latin
     assert hub.asked == []
+
+
+def test_a_line_goes_to_the_pack_of_its_script(publish, reader):
+    for name in ("korean", "arabic", "thai"):
+        publish(name, stand_in(PRINTED[name]))
+        assert main(["scripts", "add", name]) == 0
+    for name in ("korean", "arabic", "thai"):
+        assert reader.read(command.SAMPLES / f"{name}.png").text == packs.PACKS[name].sample
+    assert reader.read(command.SAMPLES / "devanagari.png").missing_scripts == ("devanagari",)

@@ -1,11 +1,15 @@
 """Scripts and languages: telling them apart, their order and case, voices and translation."""
 
 import subprocess
+import sys
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
 import pytest
 
+from edgeread.cli import main
+from edgeread.cli.scripts import SAMPLES
 from edgeread.core.bands import Bands
 from edgeread.core.processes import Job
 from edgeread.language.bidirectional import in_logical_order
@@ -17,11 +21,12 @@ from edgeread.language.translation import Translator
 from edgeread.layout.blocks import arrange
 from edgeread.recognition import lookalikes
 from edgeread.recognition.interface import Expectation, Token, Transcript
+from edgeread.recognition.packs import PACKS
 from edgeread.results import Block, Line, Word
 from edgeread.settings import Language, SpeechSettings, ToldLanguage
 from edgeread.speech.engines import Dispatcher, Espeak
 from edgeread.speech.voices import by_voice
-from scenes import needs
+from scenes import needs, page, system_font
 
 HEIGHT = 20
 
@@ -114,6 +119,10 @@ def settled(scene, language="any"):
         ("leşire în față", "Ieșire în față"),
         ("lşık ve limon", "Işık ve limon"),
         ("lună lungă", "lună lungă"),
+        (
+            "Вагон З до 1З:З0/ЧАЙ З МЕДОМ/Иван З. Петров",
+            "Вагон 3 до 13:30/ЧАЙ З МЕДОМ/Иван З. Петров",
+        ),
         ("Çıkıș", "Çıkış"),
     ],
 )
@@ -245,3 +254,54 @@ def test_speech_dispatcher_is_told_each_language(monkeypatch):
     )
     engine.say("Їдальня Canteen", job)
     assert said == [("-l", "uk", " Їдальня\n"), ("-y", "Max", " Canteen\n")]
+
+
+def sign(*lines, font="DejaVuSans.ttf"):
+    return page(list(lines), (900, 260), 44, font=system_font(font))
+
+
+@pytest.mark.parametrize(
+    ("text", "script", "language"),
+    [
+        ("Берегите природу", "cyrillic", "ru"),
+        ("Наша їдальня працює без перерви", "cyrillic", "uk"),
+        ("Моля затваряйте вратата", "cyrillic", "bg"),
+        ("Пешачки прелаз је близу", "cyrillic", "sr"),
+        ("Προσοχή στο σκύλο", "greek", "el"),
+        ("Lütfen kapıyı çalınız", "latin", "tr"),
+        ("Không được hút thuốc", "latin", "vi"),
+        ("Intrați pe ușa din față", "latin", "ro"),
+    ],
+)
+def test_a_bilingual_sign_is_read_in_both_languages(reader, text, script, language):
+    lines = reader.read(sign(text, "Please wait here")).lines
+    assert [(line.text, line.script, line.language) for line in lines] == [
+        (text, script, language),
+        ("Please wait here", "latin", "en"),
+    ]
+
+
+def test_a_sign_of_look_alike_letters_is_read_in_its_own_script(reader):
+    words = ["ТЕАТР", "ΤΑΜΕΙΟ", "TAXI"]
+    assert [reader.read(sign(word)).text for word in words] == words
+
+
+@pytest.mark.parametrize("pack", PACKS.values(), ids=PACKS)
+def test_a_script_without_its_pack_is_silent_and_named(pack, capsys):
+    assert main(["read", str(SAMPLES / f"{pack.name}.png")]) == 0
+    output, message = capsys.readouterr()
+    assert not output.strip()
+    assert message.endswith(
+        f"{pack.title} writing; to read it, run: edgeread scripts add {pack.name}\n"
+    )
+
+
+def test_a_latin_photo_loads_no_further_model(photo_file):
+    program = (
+        "import sys; sys.addaudithook(lambda event, given: event == 'open' and print(given[0]));"
+        f"import edgeread; edgeread.Reader().read({str(photo_file)!r})"
+    )
+    opened = subprocess.check_output([sys.executable, "-c", program], text=True)
+    models = [Path(name).name for name in opened.splitlines() if name.endswith(("onnx", "npz"))]
+    assert "words.npz" in models
+    assert [name for name in models if "scripts" in name] == []

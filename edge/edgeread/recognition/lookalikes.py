@@ -46,6 +46,7 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _ROMAN_NUMBER = re.compile(r"\W*[IVXІХΙΧ]{2,}\W*")
 _LONG_AND_ALIKE = re.compile(rf"(?<![^\W\d])[{SHAPES[LATIN].replace('-', '')}]{{{LONG},}}(?!\w)")
 _CYRILLIC_OR_GREEK = re.compile("[Ά-џҐґ]")
+_THREE = re.compile(r"[\dЗ]+(?:[.,:-][\dЗ]+)*")
 _TURKISH_OR_ROMANIAN = re.compile("[şŞșȘğĞıİțȚăĂ]")
 _CEDILLA, _COMMA_BELOW = str.maketrans("șȘ", "şŞ"), str.maketrans("şŞ", "șȘ")
 
@@ -137,15 +138,20 @@ def _is_plain_latin(text: str, expected: Expectation) -> bool:
     return not others or not further_words().look_up(others).any()
 
 
+def turkish_and_romanian_bonuses(word: str) -> tuple[float, float]:
+    """Whichever tail its s was read with."""
+    letters, table = "".join(_LETTERS.findall(word)), further_words()
+    turkish, romanian = letters.translate(_CEDILLA), letters.translate(_COMMA_BELOW)
+    return table.bonus(turkish, "tr"), table.bonus(romanian, "ro")
+
+
 def _with_one_tail(word: str, scene: str) -> str:
     """Turkish ş and Romanian ș differ by a pixel. The scene's other letters tell which is meant."""
     if word.translate(_CEDILLA) == word.translate(_COMMA_BELOW):
         return word
     turkish, romanian = (len(re.findall(own, scene)) for own in ("[ğĞıİçÇöÖüÜ]", "[ăĂțȚîÎ]"))
     if turkish == romanian:
-        letters = "".join(_LETTERS.findall(word)).translate(_CEDILLA)
-        turkish += further_words().bonus(letters, "tr") > 0
-        romanian += further_words().bonus(letters.translate(_COMMA_BELOW), "ro") > 0
+        turkish, romanian = map(bool, turkish_and_romanian_bonuses(word))
     if turkish == romanian:
         return word
     return word.translate(_CEDILLA if turkish > romanian else _COMMA_BELOW)
@@ -157,6 +163,15 @@ def _with_capital_i(word: str, prior: Prior) -> str:
     if not word.startswith("l") or prior.bonus(letters):
         return word
     return "I" + word[1:] if any(prior.bonus(small + letters[1:]) for small in "iı") else word
+
+
+def _with_threes(words: list[str]) -> list[str]:
+    """The Cyrillic З is shaped as a 3, and no word within a sentence is that capital alone."""
+    result = []
+    for before, word in pairwise(["", *words]):
+        number = _THREE.fullmatch(word) and (before[-1:].islower() or any(map(str.isdigit, word)))
+        result.append(word.replace("З", "3") if number else word)
+    return result
 
 
 def _reworded(transcript: Transcript, texts: Sequence[str]) -> Transcript:
@@ -189,5 +204,5 @@ def settled(transcripts: Sequence[Transcript], expected: Expectation) -> Sequenc
             _settled(own, pulls, prior) if own and any(map(str.isalpha, token.text)) else token.text
             for token, own in zip(transcript.tokens, line, strict=True)
         ]
-        result.append(_reworded(transcript, texts))
+        result.append(_reworded(transcript, _with_threes(texts)))
     return result
