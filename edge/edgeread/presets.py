@@ -11,7 +11,7 @@ from edgeread.core.paths import MODELS
 from edgeread.detection.grouping import Chains
 from edgeread.detection.letters import Cascade
 from edgeread.detection.levels import MapSearch
-from edgeread.detection.merging import one_each
+from edgeread.detection.merging import whole_lines
 from edgeread.detection.triage import Triage
 from edgeread.detection.verifier import Verifier
 from edgeread.errors import SettingsError
@@ -34,7 +34,7 @@ def default() -> Preset:
         verifier=Verifier(least_line=0.85, least_lone=2, kind="seed-verifier"),
         recognizer=Router(),
         sources=[MapSearch()],
-        merging=one_each,
+        merging=whole_lines,
     )
 
 
@@ -49,7 +49,7 @@ def thorough() -> Preset:
         ),
         sources=[MapSearch(zoom=1.5, least_small=10, small=9, wanted=12)],
         triage=Triage(most_searched=20),
-        merging=one_each,
+        merging=whole_lines,
     )
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edgeread import _native
-from edgeread.core.arrays import Bytes, Floats
+from edgeread.core.arrays import Bytes, Floats, Mask
 from edgeread.core.bands import Bands
 from edgeread.core.models import Model, shipped
 from edgeread.core.paths import MODELS
@@ -27,6 +27,9 @@ PROBE_ZOOM = 8  # the probe then sees the sizes just below the overview's
 LIKELY = 0.6  # the score from which a piece is evidence of small print
 CORE = 0.55  # the share of a line's height in which cells mark it
 SUPERSEDED = 26  # pixels of a finer level: lower print is left to that level alone
+STEEP = 1.4  # the slope of 55 degrees
+SIDEWAYS, LEAST_STEEP = 0.35, 4  # the share and the number of steep pieces in a sideways picture
+QUARTER_TURN = np.array([[0, 1], [-1, 0]], np.float32)
 PRECISION = (3, 8), (0.8, 1)  # heights in a level's pixels, and the share of its score they keep
 
 
@@ -49,6 +52,11 @@ def pyramid(scene: Scene, channel: str, scale: float) -> list[Level]:
         levels.append(Level(pixels, channel, REDUCED_HEIGHTS))
     lowest = levels[-1].heights[0]
     return [*levels[:-1], Level(pixels, channel, (lowest, LAST_HEIGHTS[1]))]
+
+
+def _steep(pieces: Bands) -> Mask:
+    across, down = np.abs(pieces.end - pieces.start).T
+    return np.asarray(down > STEEP * across)
 
 
 def letters(heights: Floats, scale: float) -> float:
@@ -74,13 +82,28 @@ class MapSearch:
     def model(self) -> Model:
         return shipped("text-map", INPUTS, self.models)
 
-    def _level_pieces(self, scene: Scene, level: Level) -> Bands:
-        cells = cells_of(self.model, level.pixels, scene.pool)
-        stretch = scene.width / level.pixels.shape[1], scene.height / len(level.pixels)
-        channel = CHANNELS.index(level.channel)
-        return Bands(
+    def _level_pieces(self, scene: Scene, level: Level, turned: bool = False) -> Bands:
+        pixels = np.ascontiguousarray(np.rot90(level.pixels)) if turned else level.pixels
+        cells = cells_of(self.model, pixels, scene.pool)
+        across, down = scene.width / level.pixels.shape[1], scene.height / len(level.pixels)
+        stretch, channel = (
+            (down, across) if turned else (across, down),
+            CHANNELS.index(level.channel),
+        )
+        pieces = Bands(
             _native.map_pieces(cells, self.least_cell, level.heights, (0, 0), stretch, channel)
         )
+        return pieces.mapped(np.array([scene.width, 0]), QUARTER_TURN, 1) if turned else pieces
+
+    def _pyramid_pieces(self, scene: Scene, levels: list[Level]) -> Bands:
+        """The map knows level print best, so it sees a sideways picture turned as well."""
+        pieces = Bands.joined(scene.pool.map(partial(self._level_pieces, scene), levels))
+        steep = _steep(pieces)
+        if pieces.score @ steep < max(SIDEWAYS * pieces.score.sum(), LEAST_STEEP):
+            return pieces
+        map_turned = partial(self._level_pieces, scene, turned=True)
+        others = Bands.joined(scene.pool.map(map_turned, levels))
+        return Bands.joined([pieces[~steep], others[_steep(others)]])
 
     def _tile_pieces(self, scene: Scene, scale: float, channel: int, tile: Tile) -> Bands:
         """Tiles abut, and each is seen with a halo, so their pieces link across the seams."""
@@ -148,7 +171,7 @@ class MapSearch:
         levels = pyramid(scene, "intensity", scale)
         if channel := colour.striped_channel(scene):
             levels += pyramid(scene, channel, scene.scale * COLOUR_ZOOM)
-        pieces = Bands.joined(scene.pool.map(partial(self._level_pieces, scene), levels))
+        pieces = self._pyramid_pieces(scene, levels)
         if scene.scale < PROBED_SCALE and (finer := self._hidden_scale(scene, scale, pieces)):
             large = pieces[(pieces.height * finer >= SUPERSEDED) | (pieces.channel != INTENSITY)]
             fine = self._tiled(scene, finer, tiles.all_over(scene, finer))

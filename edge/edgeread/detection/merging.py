@@ -5,7 +5,7 @@ import numpy as np
 from edgeread import _native
 from edgeread.core.arrays import Indices, Mask
 from edgeread.core.bands import Alignment, Bands, Tolerance
-from edgeread.detection.curves import curves_through
+from edgeread.detection.curves import curves_through, steadied
 
 STIFFNESS = 0.25  # low, because verified pieces are measured well enough to follow
 # The verifier's strip of the longer candidate shows the shorter one too, at a size it can judge.
@@ -19,6 +19,7 @@ CONTINUES = Alignment(ratio=1.55, cosine=0.9, offset=0.33, gap=0.9)
 BEATEN, SWALLOWED = 0.4, 0.7  # the shares of a line that better ones, or one as good, must cover
 LINE_PITCH = 1.5  # heights that a line accounts for, of a taller one that it lies in
 STUB = 2  # pieces: a repeat that adds no more than these only overshoots the better line's ends
+WORD = 1.5  # heights: a shorter line may be an emblem, which has no claim on the print in it
 NEARLY = 0.05  # scores that differ by less are equally good
 LENGTH_MERIT = 0.03  # a long line is better evidence than a short one with the same score
 
@@ -66,6 +67,7 @@ def _unbeaten(
     swallowed = (covered >= SWALLOWED * counts[losers]) & (
         scores[winners] > scores[losers] - NEARLY
     )
+    swallowed &= lines.aspect[winners] > WORD
     order = np.concatenate([np.flatnonzero(better & beaten[losers]), np.flatnonzero(swallowed)])
     return _native.survivors(winners[order], losers[order], total)
 
@@ -110,3 +112,8 @@ def one_each(lines: Bands) -> Bands:
     kept &= ((left > STUB) | (2 * left > counts))[owner]
     groups = _native.groups(owner[first[agree]], owner[second[agree]], len(lines))
     return _rejoined(lines, pieces[kept], owner[kept], groups)
+
+
+def whole_lines(lines: Bands) -> Bands:
+    """The default's merging stage."""
+    return steadied(one_each(lines))

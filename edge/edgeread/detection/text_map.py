@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from edgeread import _native
-from edgeread.core.arrays import Bytes, Floats
+from edgeread.core.arrays import Bytes, Floats, Indices
 from edgeread.core.bands import Alignment, Bands
 from edgeread.core.models import Model
 from edgeread.core.threads import ONE_THREAD, ThreadPool
@@ -23,6 +23,7 @@ SHARED_PIXELS = 60_000  # a thread's part of a plane is at least this large
 # Neighbouring cells of one line. It is strict, or a few stray cells would chain two rows together.
 NEIGHBOURS = Alignment(ratio=1.2, cosine=0.85, offset=0.15, gap=np.inf)
 REACH = 1.5 * CELL / _native.MAP_PIECE  # in pieces' lengths, so that it suits any level
+BATCH = 50_000  # pieces whose neighbours are held in memory at once
 PRIOR_SUPPORT = 0.15  # cells' worth of doubt, which lowers the score of a line of very few
 
 
@@ -55,15 +56,25 @@ def cells_of(model: Model, plane: Bytes, pool: ThreadPool = ONE_THREAD) -> Float
     return cells[: -(-len(plane) // CELL), : -(-plane.shape[1] // CELL)]
 
 
+def _labels(pieces: Bands) -> Indices:
+    """The line that each piece is on."""
+    centres, reach = pieces.centre, REACH * pieces.length[:, None]
+    boxes = np.concatenate([centres - reach, centres + reach], 1)
+    labels = np.arange(len(pieces))
+    for start in range(0, len(pieces), BATCH):
+        first, second = _native.points_in_boxes(boxes[start : start + BATCH], centres)
+        first += start
+        together = pieces.in_line(first, second, NEIGHBOURS)
+        ends = labels[first[together]], labels[second[together]]
+        labels = _native.groups(*ends, int(labels.max()) + 1)[labels]
+    return labels
+
+
 def linked(pieces: Bands) -> Bands:
     """The lines that the map's pieces form. Their scores lean to those of their surest cells."""
     if not len(pieces):
         return pieces
-    centres, reach = pieces.centre, REACH * pieces.length[:, None]
-    boxes = np.concatenate([centres - reach, centres + reach], 1)
-    first, second = _native.points_in_boxes(boxes, centres)
-    together = pieces.in_line(first, second, NEIGHBOURS)
-    labels = _native.groups(first[together], second[together], len(pieces))
+    labels = _labels(pieces)
     lines, weights = curves_through(pieces, labels), pieces.score**2
     support = np.bincount(labels, weights) + PRIOR_SUPPORT
     lines.score[:] = np.bincount(labels, weights * pieces.score) / support
