@@ -40,15 +40,15 @@ def default() -> Preset:
 
 def thorough() -> Preset:
     return Preset(
-        views=[View(step=8)],
+        views=[],
         letters=Cascade(),
         grouping=Chains(least_single=0.3),
-        verifier=Verifier(least_line=0.7, kind="seed-verifier"),
+        verifier=Verifier(least_line=0.85, least_lone=2, kind="seed-verifier"),
         recognizer=Router(
             LineRecognizer(second_cuts=CAREFUL_CUTS, sure=0.9, sure_number=0.99, recut_height=12)
         ),
-        sources=[MapSearch(zoom=1.5, least_small=10, small=9, wanted=12)],
-        triage=Triage(most_searched=20),
+        sources=[MapSearch(), MapSearch(zoom=1.5, least_small=10, small=9, wanted=12)],
+        triage=Triage(long=12, most_searched=8),
         merging=whole_lines,
     )
 
