@@ -151,12 +151,16 @@ class MapSearch:
             enough = letters(heights, scale) >= self.least_small
             if not (enough and (finer := self._finer_scale(heights, scale))):
                 return Bands.joined([*found, self._lines(pieces, scale)])
-            chosen = tiles.round_points(small.centre, finer)
-            superseded = tiles.within(pieces.centre, finer, chosen)
             channel = int(np.bincount(small.channel).argmax())
+            chosen = tiles.round_points(small.centre, finer)
+            fine = self._tiled(scene, finer, chosen, channel)
+            if tiles.cut_print(scene, fine.centre, finer, chosen):  # it had passed for a texture
+                chosen = tiles.all_over(scene, finer)
+                fine = self._tiled(scene, finer, chosen, channel)
+            superseded = tiles.within(pieces.centre, finer, chosen)
             superseded &= (pieces.height * finer < SUPERSEDED) & (pieces.channel == channel)
             found.append(self._lines(pieces[~superseded], scale))
-            pieces, scale = self._tiled(scene, finer, chosen, channel), finer
+            pieces, scale = fine, finer
 
     def _hidden_scale(self, scene: Scene, scale: float, known: Bands) -> float | None:
         """The scale for print too small for the overview to show, if a few samples have any."""

@@ -13,6 +13,7 @@ from edgeread.scene import Scene
 SIDE = 24  # of a tile at most, in grains; one of this size stays in the processor's cache
 HALO = GRAIN  # pixels round a tile that the map sees too; small print needs little context
 ROOM = 2  # grains round small print in which its line may go on, or have neighbours
+CUT_LINES = 5  # pieces at the tiles' outer edge; fewer may be clutter
 VISIBLE = 4  # pixels: lower print may leave no trace on a level's map
 SAMPLE, SAMPLES = (4 * GRAIN, 6 * GRAIN), 3  # the rows and columns of a sample, and their number
 PROBED_LETTERS = 8  # so many in the samples are print, not chance
@@ -68,6 +69,14 @@ def within(points: Floats, scale: float, tiles: list[Tile]) -> Mask:
         True
     )
     return inside
+
+
+def cut_print(scene: Scene, points: Floats, scale: float, tiles: list[Tile]) -> bool:
+    """Whether print found in the tiles runs up to a part of the scene that they leave out."""
+    steps = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)], np.float32) * (GRAIN / 4 / scale)
+    beyond = (points[:, None] + steps).reshape(-1, 2)
+    beyond = beyond[((beyond > 0) & (beyond < (scene.width, scene.height))).all(1)]
+    return bool((~within(beyond, scale, tiles)).sum() >= CUT_LINES)
 
 
 def busiest(scene: Scene, scale: float, known: Floats) -> list[Tile]:
