@@ -209,10 +209,10 @@ def test_nothing_is_said_of_bricks_railings_noise_or_other_scripts(reader):
     noise = np.random.default_rng(0).integers(0, 256, (400, 640), np.uint8)
     for image in (demo.wall(640, 400), railings, noise, np.indices((400, 640)).sum(0) % 2 == 0):
         assert reader.read(image) == Reading(640, 400)
-    russian = reader.read(
-        page(["Библиотека для", "всех жителей"], font=system_font("DejaVuSans.ttf"))
+    hebrew = reader.read(
+        page(["ספרייה עירונית", "לכל התושבים"], font=system_font("DejaVuSans.ttf"))
     )
-    assert (russian.text, russian.unknown_script) == ("", True)
+    assert (hebrew.text, hebrew.unknown_script) == ("", True)
 
 
 def test_one_reader_serves_many_threads_and_pickles(photo):

@@ -13,7 +13,7 @@ from edgeread.core.bands import Bands
 from edgeread.core.models import Model
 from edgeread.core.paths import MODELS
 from edgeread.language.prior import prior_for
-from edgeread.recognition import marks, recutting
+from edgeread.recognition import displays, marks, recutting
 from edgeread.recognition.confidence import EVIDENCE, METADATA_KEY, Confidence, LineEvidence
 from edgeread.recognition.ctc import Decoder
 from edgeread.recognition.interface import Expectation, Token, Transcript
@@ -238,6 +238,23 @@ def test_the_end_of_a_line_of_prose_that_gave_nothing_is_a_gap():
     view, read = Bands.of((0, 10), (400, 10), 20), tokens("", "do", "take", "them", "all")[1:]
     assert texts(with_unread_ends(Transcript(view, read)).tokens) == "… do take them all"
     assert texts(with_unread_ends(Transcript(view, read[:2])).tokens) == "do take"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kept"),
+    [
+        ([("1Z40", 0.4, 1)], ["1240"], "1240"),
+        ([("$1Z40", 0.6, 1)], ["51240"], "$1Z40"),
+        ([("1Z40", 0.4, 1), "mg"], ["1240"], "1Z40 mg"),
+        ([("-1Z40", 0.6, 1)], ["1240"], "-1Z40"),
+    ],
+)
+def test_a_display_reading_never_wins_by_dropping_a_word_or_sign(first, second, kept, monkeypatch):
+    other = Transcript(VIEW, tokens(*second))
+    monkeypatch.setattr(displays, "display_recognizer", lambda: lambda *_: other)
+    read = Transcript(VIEW, tokens(*first))
+    assert displays.may_be_a_display(VIEW, read)
+    assert texts(displays.as_display(read, None, VIEW, NO_PRIOR).tokens) == kept
 
 
 def test_the_ends_of_a_picture_cropped_to_one_line_are_no_gaps(reader):

@@ -106,7 +106,7 @@ def trimmed(cut: Cut, framing: Framing, line: Sequence[Token], span: range) -> C
     return part(cut, range(0) if swallowed else range(first, max(first, last)))
 
 
-def _compared(best: Transcript, other: Transcript) -> list[Token]:
+def compared(best: Transcript, other: Transcript) -> list[Token]:
     """A word that the other reading repeats is surer, and a number that it disputes is less so."""
     others, own = {t.text: t.confidence for t in other.tokens}, {t.text for t in best.tokens}
     rival = max((others[text] for text in others.keys() - own if is_number(text)), default=0)
@@ -138,7 +138,7 @@ def better(first: Cut, second: Cut, whole: bool) -> Cut:
     wins = new.merit > old.merit and _gaps(second) >= _gaps(first)
     wins &= whole or _sureness(new) > _sureness(old)
     best, other = (second, first) if wins else (first, second)
-    tokens = _compared(best.transcript, other.transcript)
+    tokens = compared(best.transcript, other.transcript)
     return best._replace(transcript=best.transcript._replace(tokens=tokens))
 
 

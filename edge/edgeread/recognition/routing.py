@@ -14,6 +14,7 @@ from edgeread.core.models import Model, fastest_form
 from edgeread.language.prior import FURTHER_LANGUAGES
 from edgeread.language.scripts import HAN, HANGUL
 from edgeread.recognition import packs
+from edgeread.recognition.displays import as_display, may_be_a_display
 from edgeread.recognition.interface import Expectation, Token, Transcript, is_number
 from edgeread.recognition.line_recognizer import END_MARGIN, LineRecognizer
 from edgeread.recognition.lookalikes import turkish_and_romanian_bonuses, wide_prior
@@ -184,6 +185,8 @@ class Router:
 
     def __call__(self, scene: Scene, line: Bands, expected: Expectation) -> Transcript:
         best, allowed = self.latin(scene, line, expected), expected.characters
+        if may_be_a_display(line, best):
+            best = as_display(best, scene, line, expected)
         if allowed is not None and allowed.isascii():
             return best
         unread = _is_unread_sign(best) and packs.installed()
