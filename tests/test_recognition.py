@@ -243,10 +243,10 @@ def test_the_end_of_a_line_of_prose_that_gave_nothing_is_a_gap():
 @pytest.mark.parametrize(
     ("first", "second", "kept"),
     [
-        ([("1Z40", 0.4, 1)], ["1240"], "1240"),
-        ([("$1Z40", 0.6, 1)], ["51240"], "$1Z40"),
-        ([("1Z40", 0.4, 1), "mg"], ["1240"], "1Z40 mg"),
-        ([("-1Z40", 0.6, 1)], ["1240"], "-1Z40"),
+        ([("1Z405", 0.4, 1)], ["12405"], "12405"),
+        ([("$1Z405", 0.6, 1)], ["512405"], "$1Z405"),
+        ([("1Z405", 0.4, 1), "mg"], ["12405"], "1Z405 mg"),
+        ([("-1Z405", 0.6, 1)], ["12405"], "-1Z405"),
     ],
 )
 def test_a_display_reading_never_wins_by_dropping_a_word_or_sign(first, second, kept, monkeypatch):
