@@ -165,7 +165,8 @@ class Bands:
     @property
     def aspect(self) -> Floats:
         """The length along the bend in heights, which is about the number of letters."""
-        return np.hypot(self.length, _ARC_LENGTH * self.bend) / self.height
+        along: Floats = np.hypot(self.length, _ARC_LENGTH * self.bend)
+        return along / self.height
 
     @property
     def centre(self) -> Floats:

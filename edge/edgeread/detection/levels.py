@@ -41,13 +41,13 @@ class Level(NamedTuple):
 
 def pyramid(scene: Scene, channel: str, scale: float) -> list[Level]:
     """A channel at a scale, and its reductions down to one in which print can't be too large."""
-    size = [max(round(side * scale), 1) for side in (scene.height, scene.width)]
+    size = max(round(scene.height * scale), 1), max(round(scene.width * scale), 1)
     overview = channel == "intensity" and scale == scene.scale
     pixels = scene.overview if overview else scaled(scene.pixels, channel, *size, scene.pool)
     levels = [Level(pixels, channel, FIRST_HEIGHTS)]
     while min(pixels.shape) > REDUCED_HEIGHTS[1]:
         for reduction in REDUCTIONS:
-            size = [round(side / reduction) for side in pixels.shape]
+            size = round(len(pixels) / reduction), round(pixels.shape[1] / reduction)
             pixels = scaled(pixels[:, :, None], "intensity", *size)
         levels.append(Level(pixels, channel, REDUCED_HEIGHTS))
     lowest = levels[-1].heights[0]
@@ -144,7 +144,7 @@ class MapSearch:
 
         Those go by the pieces and not by lines, because rows that are too small run together.
         """
-        found = []
+        found: list[Bands] = []
         while True:
             small = pieces[pieces.height * scale < self.small]
             heights = small.height[small.score > LIKELY]

@@ -45,11 +45,11 @@ def cells_of(model: Model, plane: Bytes, pool: ThreadPool = ONE_THREAD) -> Float
         start, stop = span
         first = max(start - CONTEXT, 0)
         seen = inputs.swapaxes(2, 2 + axis)[:, :, first : stop + CONTEXT].swapaxes(2, 2 + axis)
-        cells = model.run(seen)[0][0].swapaxes(0, axis)
+        cells: Floats = model.run(seen)[0][0].swapaxes(0, axis)
         return cells[(start - first) // CELL : (stop - first) // CELL].swapaxes(0, axis)
 
     if parts == 1:
-        cells = model.run(inputs)[0][0]
+        cells: Floats = model.run(inputs)[0][0]
     else:
         cuts = [grains * part // parts * GRAIN for part in range(parts + 1)]
         cells = np.concatenate(pool.map(run, list(pairwise(cuts))), axis)
@@ -60,7 +60,7 @@ def _labels(pieces: Bands) -> Indices:
     """The line that each piece is on."""
     centres, reach = pieces.centre, REACH * pieces.length[:, None]
     boxes = np.concatenate([centres - reach, centres + reach], 1)
-    labels = np.arange(len(pieces))
+    labels: Indices = np.arange(len(pieces))
     for start in range(0, len(pieces), BATCH):
         first, second = _native.points_in_boxes(boxes[start : start + BATCH], centres)
         first += start

@@ -7,14 +7,18 @@ import numpy as np
 from edgeread.core.arrays import Mask
 from edgeread.core.bands import Bands
 
+LONE = 1.5  # heights: a shorter seed is one shape, which clutter often passes for
+
 
 @dataclass(frozen=True)
 class Triage:
     """Thresholds on the scores of seeds, the lines that the sources give."""
 
     sure: float = 0.8  # such a seed is read unverified, if it is long
-    long: float = 6  # heights, over which the errors of a line's cells average out
-    likely: float = 0.68  # such a seed is read even if the verifier finds nothing there
+    long: float = 3.5  # heights, over which the errors of a line's cells average out
+    likely: float = (
+        0.68  # such a seed is read even if the verifier finds nothing, unless it is lone
+    )
     discount: float = 0.05  # off its score in that case, which also lets a verified line replace it
     most_searched: int = 3  # seeds that aren't sure, round which Extremal Regions are searched
 
@@ -31,6 +35,6 @@ class Triage:
         return doubtful[(-merit).argsort(kind="stable")[: self.most_searched]]
 
     def trusted(self, seeds: Bands) -> Bands:
-        kept = seeds[seeds.score >= min(self.likely, self.sure)]
+        kept = seeds[seeds.score >= np.where(seeds.aspect < LONE, self.sure, self.likely)]
         kept.score[~self._settled(kept)] -= self.discount
         return kept

@@ -41,7 +41,8 @@ def _digits(rng: random.Random, sheet: Sheet, left: int, top: int) -> int:
             ends += left + place * pitch, top + HEIGHT - stroke / 2
             ends[:, 0] += slant * (top + HEIGHT / 2 - ends[:, 1])
             if shade := 255 if str(bar) in LIT[int(digit)] else ghost:
-                cv2.line(sheet.ink, *ends.round().astype(int).tolist(), shade, stroke - 1)
+                one, other = ends.round().astype(int).tolist()
+                cv2.line(sheet.ink, one, other, shade, stroke - 1)
     point = left + rng.randint(1, len(digits)) * pitch - (pitch - width + slant * HEIGHT) / 2
     cv2.circle(sheet.ink, (round(point), top + HEIGHT - 3), stroke // 2 + 1, 255, -1)
     start = left + (0.7 * width if digits[0] == "1" else 0) - stroke / 2

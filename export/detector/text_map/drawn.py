@@ -103,7 +103,7 @@ class Canvas:
         light = clouds(rng, SIDE, SIDE, rng.uniform(50, 300))
         if rng.random() < 0.2:  # the hard edge of a shadow
             light = (light * 8).clip(-1, 1)
-        pixels = self.pixels * (1 + rng.uniform(0, 0.22) * light)
+        pixels: Pixels = self.pixels * (1 + rng.uniform(0, 0.22) * light)
         pixels *= 262 / max(float(np.percentile(pixels[::8, ::8], 99)), 262)  # little burns out
         if rng.random() < 0.2:
             pixels = motion_blur(rng, pixels, rng.uniform(1.5, 5))

@@ -3,7 +3,7 @@
 import math
 import random
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -13,6 +13,7 @@ from edgeread import _native
 from edgeread.core.arrays import Bytes, Floats
 from edgeread.scene import WORKING_PIXELS
 from export.datasets import UNREADABLE, Crop, Label, rectangle
+from export.synth.camera import Pixels
 
 CROP, STRIDE = 128, 4
 LEAST_HEIGHT, MOST_HEIGHT = 2.8, 40  # in a crop's pixels: the print that the map must mark
@@ -38,7 +39,7 @@ class Example(NamedTuple):
     weight: float
 
 
-def segments_of(quads: NDArray[np.floating], kind: Kind) -> Segments:
+def segments_of(quads: Pixels, kind: Kind) -> Segments:
     segments = np.zeros(len(quads), SEGMENT)
     segments["start"], segments["end"] = quads[:, (0, 3)].mean(1), quads[:, 1:3].mean(1)
     along, down = segments["end"] - segments["start"], (quads[:, 2:] - quads[:, :2]).mean(1)
@@ -68,7 +69,7 @@ def _owners(shape: tuple[int, ...], segments: Segments) -> NDArray[np.int16]:
 def example_of(
     pixels: Bytes, segments: Segments, complete: bool = True, weight: float = 1
 ) -> Example:
-    pyramid = [pixels]
+    pyramid: list[Pixels] = [pixels]
     while len(pyramid) < 2 or min(pyramid[-1].shape) >= 32:
         even = pyramid[-1][: len(pyramid[-1]) // 2 * 2, : pyramid[-1].shape[1] // 2 * 2]
         pyramid.append(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
@@ -142,7 +143,7 @@ def _framing(rng: random.Random, example: Example) -> Floats:
     return np.column_stack([linear, CROP / 2 - linear @ middle]).astype(np.float32)
 
 
-def _warped(image: NDArray[np.generic], view: Floats, before: int, after: int, **how: int) -> Bytes:
+def _warped(image: Pixels, view: Floats, before: int, after: int, **how: Any) -> Bytes:
     """The crop of an image that is reduced `before` times, itself reduced `after` times."""
     matrix = view / after
     matrix[:, :2] *= before
@@ -153,7 +154,9 @@ def _warped(image: NDArray[np.generic], view: Floats, before: int, after: int, *
 def _crop(rng: random.Random, example: Example, view: Floats) -> Bytes:
     zoom = math.hypot(*view[:, 1])
     level = min(max(int(-math.log2(zoom) + rng.uniform(-0.1, 0.5)), 0), len(example.pyramid) - 1)
-    pixels = _warped(example.pyramid[level], view, 2**level, 1, borderMode=cv2.BORDER_REPLICATE)
+    pixels: Pixels = _warped(
+        example.pyramid[level], view, 2**level, 1, borderMode=cv2.BORDER_REPLICATE
+    )
     if rng.random() < 0.1:
         pixels = cv2.GaussianBlur(pixels, (3, 3), rng.uniform(0.5, 1))
     if rng.random() < 0.25:

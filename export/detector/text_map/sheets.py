@@ -66,7 +66,7 @@ class Sheet:
 
 
 def width_of(line: SetLine) -> int:
-    return line.ink.shape[1] - 2 * MARGIN
+    return int(line.ink.shape[1]) - 2 * MARGIN
 
 
 class Style(NamedTuple):
