@@ -185,7 +185,8 @@ class Router:
 
     def __call__(self, scene: Scene, line: Bands, expected: Expectation) -> Transcript:
         best, allowed = self.latin(scene, line, expected), expected.characters
-        if may_be_a_display(line, best):
+        # The display recognizer knows only digits, and would make some of any script.
+        if best.other_script <= NOT_TEXT and may_be_a_display(line, best):
             best = as_display(best, scene, line, expected)
         if allowed is not None and allowed.isascii():
             return best
