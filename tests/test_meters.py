@@ -155,6 +155,12 @@ def test_a_covered_end_is_told_from_a_number_that_has_grown_shorter(cover):
     assert (whole.text, type(covered), shorter.text) == ("14271.3", Reason, "71.3")
 
 
+@pytest.mark.parametrize("x", range(470, 550, 15))
+def test_glare_on_a_digit_never_makes_another_of_it(x):
+    answer = shown(power_region(ANY), picture(power="04330.8", glare=Glare(x, 258, 45, 250)))
+    assert answer == "04330.8" or isinstance(answer, Reason)
+
+
 def test_a_display_that_lights_its_digits_in_turn():
     parts = [picture(power=text) for text in ("58   ", "  3  ", "   06")]
     frames = [Frame(number / 15, parts[number % 3]) for number in range(15)]

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from edgeread.core.arrays import Floats
 from edgeread.core.bands import Bands
@@ -54,6 +55,12 @@ VOTING = (
 SMALL_ENDS = 0.25  # the ends of a strip round small decimals, which have close neighbours
 OVERRUN = 0.25  # digit heights by which a number may pass the box: less than any digit but a 1
 EDGE = 0.03  # digit heights that must be left to the frame's edge
+BURNT, WHITE_GROUND = 244, 215  # grey levels: on a lighter ground, white is no sign of glare
+BURN_ROWS, BURN_REACH = 20, 0.15  # the strip that is searched for it, and its heights past the ends
+BURN_WIDTH, BURN_WIDTH_LIT = (
+    0.2,
+    0.45,
+)  # digit heights; light digits have white strokes of their own
 
 
 class Result(NamedTuple):
@@ -96,6 +103,19 @@ def _misplaced(line: Bands, window: Window) -> Reason | None:
         return Reason.PAST_BOX
     corners = window.to_frame(line.padded(EDGE, -OVERRUN / 2)).corners[0]
     return Reason.CUT_OFF if (corners < 0).any() or (corners > window.frame).any() else None
+
+
+def _is_burnt(scene: Scene, line: Bands) -> bool:
+    """Whether glare has turned a piece of the number white, which can make a sure 0 of an 8."""
+    view = line.padded(BURN_REACH, 0)
+    grey = scene.cut(view, BURN_ROWS, np.array([view.strip_width(BURN_ROWS)]), standard=False)[0]
+    low, ground, high = np.percentile(grey, (3, 50, 97))
+    dark_ink = ground - low > (high - low) / 4
+    width = round(BURN_ROWS * (BURN_WIDTH if dark_ink else BURN_WIDTH_LIT))
+    if ground > WHITE_GROUND or width > grey.shape[1]:
+        return False
+    darkest = grey.reshape(2, BURN_ROWS // 2, -1).min(1)  # of each column's upper and lower half
+    return bool((sliding_window_view(darkest, width, 1).min(2) >= BURNT).any())
 
 
 class Display:
@@ -172,6 +192,8 @@ class Display:
             answer = verdict(votes, count, self._rules)
             if answer != Reason.NO_NUMBER:
                 answer = _misplaced(line, window) or answer
+            if isinstance(answer, Numeral) and _is_burnt(scene, line):
+                answer = Reason.GLARE
             if isinstance(answer, Numeral):
                 agreeing = [v for v in votes if v.numeral and v.numeral.digits == answer.digits]
                 return Result(answer, line, round(len(agreeing) / count, 3))

@@ -33,6 +33,7 @@ class Reason(StrEnum):
     ALL_SEGMENTS = "every segment shows"
     UNCLEAR = "the digits are unclear"
     MARK = "the sign or point is unclear"
+    GLARE = "glare hides part of the number"
     COVERED = "part of the number is covered"
     CHANGING = "the display is changing"
     PAST_BOX = "the number runs past the box"
