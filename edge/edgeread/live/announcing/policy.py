@@ -78,9 +78,10 @@ class Policy:
         ready = []
         for block, rows in self._blocks(lines) if any(map(self._open, lines)) else ():
             own = [line for row in rows for line in row.lines]
-            if not any(map(self._open, own)) or self._incomplete(
-                own + _unread_beside(own, lines), now, hurry
-            ):
+            ends = own + _unread_beside(own, lines)
+            if together:  # all sides have been seen, so a sliver at the edge hides nothing more
+                ends = [line for line in ends if line.words]
+            if not any(map(self._open, own)) or self._incomplete(ends, now, hurry):
                 continue
             if self.frame_size and (edge := hidden_side(block, self.frame_size)):
                 self.hindrance = self.hindrance or Hindrance(edge, curved=False, joined=False)

@@ -282,6 +282,7 @@ class Tracker:
     ) -> None:
         """Stop following what has gone, but not what has scrolled or turned out of sight."""
         joined = [t.line.place for t in self._tracks if t.line.partial and not t.misses]
+        worded = [t.line.place for t in self._tracks if t.line.believable]
         kept = []
         for track in self._tracks:
             place = track.line.place
@@ -296,6 +297,8 @@ class Tracker:
                 and track not in matches
                 and any(_same_place(place, other) for other in read)
             )
+            sliver = track.carried and not track.line.believable
+            absorbed = absorbed or (sliver and any(place.across(other) < 1 for other in worded))
             if not absorbed and (track.carried or track.misses < MOST_MISSES):
                 kept.append(track)
         self._tracks = kept
