@@ -20,6 +20,7 @@ class Triage:
         0.68  # such a seed is read even if the verifier finds nothing, unless it is lone
     )
     discount: float = 0.05  # off its score in that case, which also lets a verified line replace it
+    least_searched: float = 0.6  # regions seldom find a line round a weaker seed
     most_searched: int = 3  # seeds that aren't sure, round which Extremal Regions are searched
 
     def _settled(self, seeds: Bands) -> Mask:
@@ -30,7 +31,8 @@ class Triage:
 
     def to_search(self, seeds: Bands) -> Bands:
         """Large ones first: they are fewer, and the map measures them worst."""
-        doubtful = seeds[seeds.score < self.sure]
+        plausible = (seeds.score >= self.least_searched) & (seeds.aspect >= LONE)
+        doubtful = seeds[plausible & (seeds.score < self.sure)]
         merit = doubtful.score * np.sqrt(doubtful.length)
         return doubtful[(-merit).argsort(kind="stable")[: self.most_searched]]
 
