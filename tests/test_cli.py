@@ -111,7 +111,7 @@ def test_pictures_are_drawn_but_never_over_an_input(photo_file, tmp_path, capsys
                 str(tmp_path / "out.jpg"),
                 "--explain",
                 str(tmp_path / "x"),
-                "--preset=thorough",
+                "--preset=neumann-matas",
             ]
         )
         == 0
