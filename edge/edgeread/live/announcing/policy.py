@@ -83,7 +83,7 @@ class Policy:
                 ends = [line for line in ends if line.words]
             if not any(map(self._open, own)) or self._incomplete(ends, now, hurry):
                 continue
-            if self.frame_size and (edge := hidden_side(block, self.frame_size)):
+            if self.frame_size and not together and (edge := hidden_side(block, self.frame_size)):
                 self.hindrance = self.hindrance or Hindrance(edge, curved=False, joined=False)
             elif not (hurry or late) and (waiting or not all(line.settled for line in own)):
                 waiting = True
