@@ -47,8 +47,11 @@ def thorough() -> Preset:
         recognizer=Router(
             LineRecognizer(second_cuts=CAREFUL_CUTS, sure=0.9, sure_number=0.99, recut_height=12)
         ),
-        sources=[MapSearch(), MapSearch(zoom=1.5, least_small=10, small=9, wanted=12)],
-        triage=Triage(least_searched=0.45, most_searched=8),
+        sources=[
+            MapSearch(),
+            MapSearch(zoom=1.6, reduced=False, least_small=10, small=9, wanted=12),
+        ],
+        triage=Triage(most_searched=8),
         merging=whole_lines,
     )
 
