@@ -61,6 +61,7 @@ BURN_WIDTH, BURN_WIDTH_LIT = (
     0.2,
     0.45,
 )  # digit heights; light digits have white strokes of their own
+BURN_HEIGHT = 0.35  # enough to hide a level segment
 
 
 class Result(NamedTuple):
@@ -114,8 +115,8 @@ def _is_burnt(scene: Scene, line: Bands) -> bool:
     width = round(BURN_ROWS * (BURN_WIDTH if dark_ink else BURN_WIDTH_LIT))
     if ground > WHITE_GROUND or width > grey.shape[1]:
         return False
-    darkest = grey.reshape(2, BURN_ROWS // 2, -1).min(1)  # of each column's upper and lower half
-    return bool((sliding_window_view(darkest, width, 1).min(2) >= BURNT).any())
+    patches = sliding_window_view(grey >= BURNT, (round(BURN_ROWS * BURN_HEIGHT), width))
+    return bool(patches.all((2, 3)).any())
 
 
 class Display:
