@@ -78,7 +78,7 @@ class Policy:
         ready = []
         for block, rows in self._blocks(lines) if any(map(self._open, lines)) else ():
             own = [line for row in rows for line in row.lines]
-            ends = own + _unread_beside(own, lines)
+            ends = own + _cut_beside(own, lines)
             if together:  # all sides have been seen, so a sliver at the edge hides nothing more
                 ends = [line for line in ends if line.words]
             if not any(map(self._open, own)) or self._incomplete(ends, now, hurry):
@@ -152,12 +152,12 @@ def _believed(line: Snapshot) -> bool:
     return line.in_view or line.carried
 
 
-def _unread_beside(block: list[Snapshot], lines: Sequence[Snapshot]) -> list[Snapshot]:
-    """Print at the frame's edge, too little of it to read or lay out, that may be a next line."""
+def _cut_beside(block: list[Snapshot], lines: Sequence[Snapshot]) -> list[Snapshot]:
+    """Print at the frame's edge that may be a next line, wherever the layout has put it."""
     return [
         line
         for line in lines
-        if line.cut and not line.words and _believed(line)
+        if line.cut and not line.joined and _believed(line)
         if any(
             own.place.across(line.place) < NEXT_LINE and own.place.common(line.place) > 0
             for own in block
