@@ -17,6 +17,7 @@ from edgeread.recognition import displays, marks, recutting
 from edgeread.recognition.confidence import EVIDENCE, METADATA_KEY, Confidence, LineEvidence
 from edgeread.recognition.ctc import Decoder
 from edgeread.recognition.interface import Expectation, Token, Transcript
+from edgeread.recognition.routing import without_scraps
 from edgeread.recognition.selection import with_gaps, with_unread_ends
 from export.recognizer.calibrate import Outcome, fit
 from scenes import LIBRARY, page, system_font
@@ -255,6 +256,20 @@ def test_a_display_reading_never_wins_by_dropping_a_word_or_sign(first, second, 
     read = Transcript(VIEW, tokens(*first))
     assert displays.may_be_a_display(VIEW, read)
     assert texts(displays.as_display(read, None, VIEW, NO_PRIOR).tokens) == kept
+
+
+def test_a_scrap_inside_a_foreign_line_is_silenced_and_one_beside_it_is_not():
+    foreign = Transcript(VIEW, [], other_script=0.99, scripts=(("hangul", 0.99),))
+    scraps = [Transcript(Bands.of((x, 10), (x + 20, 10), 12), tokens("77")) for x in (50, 250)]
+    assert [texts(line.tokens) for line in without_scraps([foreign, *scraps])] == ["", "", "77"]
+
+
+@pytest.mark.parametrize(
+    ("word", "pitch"), [("GALLERY", 50), ("GALLERY", 70), ("STATION", 70), ("library", 50)]
+)
+def test_widely_spaced_letters_are_one_word(reader, word, pitch):
+    letters = [(50 + pitch * n, 150, letter) for n, letter in enumerate(word)]
+    assert reader.read(page(letters, font=system_font("DejaVuSerif.ttf"))).text == word
 
 
 def test_the_ends_of_a_picture_cropped_to_one_line_are_no_gaps(reader):

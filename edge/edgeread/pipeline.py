@@ -24,6 +24,7 @@ from edgeread.layout.underscores import with_underscores
 from edgeread.layout.writing import with_languages
 from edgeread.recognition import lookalikes, orientation, routing, selection
 from edgeread.recognition.interface import Expectation, Recognizer, Transcript
+from edgeread.recognition.spacing import with_spaced_lines
 from edgeread.recognition.stacking import stacked_if_better
 from edgeread.results import GAP, Part, Reading, direction
 from edgeread.scene import Plane, Scene, View
@@ -122,7 +123,8 @@ class Pipeline:
     def recognize(self, scene: Scene, lines: Bands) -> tuple[Bands, list[Transcript]]:
         """The lines the right way up, and their readings."""
         read = partial(self._transcribe, scene)
-        return stacked_if_better(*orientation.right_way_up(lines, read), read)
+        lines, transcripts = stacked_if_better(*orientation.right_way_up(lines, read), read)
+        return with_spaced_lines(lines, transcripts, read, self.expected.prior)
 
     def arrange(self, scene: Scene, findings: Findings, width: int, height: int) -> Reading:
         """The findings in reading order, for an input of the given size."""
@@ -163,7 +165,7 @@ class Pipeline:
         read, transcripts = self.recognize(scene, lines[~old])
         if trace:
             trace.candidates, trace.lines, trace.transcripts = candidates, read, transcripts
-        settled = lookalikes.settled(transcripts, self.expected)
+        settled = lookalikes.settled(routing.without_scraps(transcripts), self.expected)
         words = self._completed(scene, selection.placed(list(map(self._kept, settled))))
         missing = routing.missing_scripts(settled)
         foreign = selection.unknown_script(settled) or bool(missing)

@@ -62,8 +62,7 @@ def _with_edges(line: list[Part], size: Size) -> list[Part]:
     """A line with a gap wherever the frame may have cut it off."""
     height = max(math.dist(part.box[0], part.box[3]) for part in line)
     if min(size) < CROPPED * height:
-        words = [place for place, part in enumerate(line) if isinstance(part, Word)]
-        return line[words[0] : words[-1] + 1] if words else []
+        return [p for p in line if isinstance(p, Word) or math.dist(*p.box[:2]) > height]
     before = _cut_end(line, True, height, size)
     after = _cut_end(line, False, height, size) or _cut_side(line, height, size)
     if before and isinstance(line[0], Gap):

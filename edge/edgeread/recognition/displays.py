@@ -12,6 +12,7 @@ from edgeread.scene import Scene
 
 LEAST_DIGITS, MOST_TOKENS = 3, 3  # of a line that may be a display
 LEAST_HEIGHT = 20  # pixels: smaller numbers are mostly a page's, and segments need room to show
+TRUST = 0.9  # it borrows the general recognizer's confidence, which flatters it on real displays
 SIGNS = frozenset("-+<>%$£€¥₹₺/")
 
 
@@ -43,4 +44,5 @@ def as_display(first: Transcript, scene: Scene, line: Bands, expected: Expectati
     kept = _besides_digits(first.tokens) <= _besides_digits(second.tokens)
     if not kept or second.merit <= first.merit:
         return first
-    return second._replace(tokens=recutting.compared(second, first))
+    tokens = recutting.compared(second, first)
+    return second._replace(tokens=[t._replace(confidence=TRUST * t.confidence) for t in tokens])

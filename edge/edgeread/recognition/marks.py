@@ -20,6 +20,7 @@ _CENTS = re.compile(
 _STUTTER = re.compile(r"([½¼¾⅓⅔⅛₹₺])\1")  # the network at times reads a wide, rare sign twice
 _STRAY_DOTS = re.compile("[.·]{1,2}")
 _DOT_BEFORE_DECIMAL = re.compile(r"[.·]+(\d+[.,:]\d.*)")  # which has a point of its own
+SURE_TIMES = 0.92  # a less sure multiplication sign is the far commoner letter that stands for it
 LEAST_SPACED = 4  # letters: fewer are often a list, such as gates A B C
 COMMON = 1.5  # the prior's bonus for a real word: its tables also hold strings such as abcd
 PAIRED = 2  # the network may leave out some of the spaces
@@ -46,7 +47,9 @@ def with_cents(tokens: list[Token]) -> list[Token]:
         if result and token.text[0] in RAISED and result[-1].text[-1].isdigit():
             pair = [result.pop(), token]
             token = joined(pair, min(each.confidence for each in pair))
-        if not token.text.isascii():
+        if token.text == "×" and token.confidence < SURE_TIMES:
+            token = token._replace(text="x")
+        elif not token.text.isascii():
             token = token._replace(text=_CENTS.sub(_priced, _STUTTER.sub(r"\1", token.text)))
         result.append(token)
     return result

@@ -38,6 +38,7 @@ SIGN_SCORE, SIGN_HEIGHT = 0.6, 24  # the detector's, and pixels: a pack is too s
 RAISE = 0.06  # text heights by which the second recognizer looks higher, for stacked accents
 CLOSE_MARGIN, CLOSE_STRETCH = 0.1, 1.2  # a cut that shows the strokes that tell Hangul from Han
 STEEP = 2  # pixels down for each one across, from which a line may be a column
+SCRAP = 3  # characters, at most, that a piece of one foreign letter is read as
 LEAST_NAMED = 1.2  # in text heights, of unread writing, before its script is named
 NAMED_SHARE = 0.3  # of all the unread writing: less is likely the same script, mistaken
 # The Latin recognizer has these letters, but only the second has the words of their languages.
@@ -55,6 +56,23 @@ def _by_pack(pack: Pack, scene: Scene, line: Bands, expected: Expectation) -> Tr
     with _LOADING:
         recognizer = _pack_recognizer(pack, pack.path or pack.own_path)
     return recognizer(scene, line, expected)
+
+
+def without_scraps(transcripts: Sequence[Transcript]) -> Sequence[Transcript]:
+    """Silence short lines that lie within foreign ones: a piece of Hangul can spell OF or 77."""
+    foreign = [
+        line.view for line in transcripts if line.other_script > SURELY_NAMED and line.scripts
+    ]
+    if not foreign:
+        return transcripts
+    views, result = Bands.joined(foreign), []
+    for line in transcripts:
+        if not line.vetted and 0 < sum(len(token.text) for token in line.tokens) <= SCRAP:
+            places = views.locate(line.view.centre.repeat(len(views), 0))
+            if (np.abs(places - 0.5) < 0.5).all(0).any():
+                line = line._replace(tokens=[])
+        result.append(line)
+    return result
 
 
 def missing_scripts(transcripts: Sequence[Transcript]) -> tuple[str, ...]:

@@ -31,6 +31,7 @@ DOTS = dict(
         strict=True,
     )
 )
+HEBREW = 0x590  # the blocks before it, Greek and Cyrillic, are read
 FRAME = (960, 540)
 
 
@@ -180,7 +181,7 @@ class Kinds:
 
     def other_script(self) -> Trial:
         """Random letters, in the fonts that training uses, since few others have these scripts."""
-        name, first, last = self.rng.choice(OTHER_SCRIPTS)
+        name, first, last = self.rng.choice([s for s in OTHER_SCRIPTS if s[1] >= HEBREW])
         text = "".join(chr(self.rng.randint(first, last)) for _ in range(self.rng.randint(5, 10)))
         return self._shot(
             studio.card(
