@@ -154,7 +154,7 @@ class TextObserver:
         if tracked:
             sightings = self._sightings(reading, surface)
             self.tracker.update(sightings, surface, now, reading.skipped, unchanged)
-        read = any(line.words and line.in_view for line in self.tracker.snapshots)
+        read = any(line.in_view and line.words == line.parts for line in self.tracker.snapshots)
         self._trouble = diagnose(reading, self._thumbnail, read)
         self._selector.note_reading(now)
         self.readings, self._concluded = self.readings + 1, 0.0
