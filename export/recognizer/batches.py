@@ -68,7 +68,7 @@ def gap_targets(strip: Strip) -> NDArray[np.bool_]:
     """The columns well inside a gap, which leaves those at its sides to the letters there."""
     width, (left, right) = strip.pixels.shape[1], strip.gap
     xs = np.arange(STRIDE / 2, width, STRIDE)
-    return (xs > left + STRIDE * (left > 0)) & (xs < right - STRIDE * (right < width))
+    return np.asarray((xs > left + STRIDE * (left > 0)) & (xs < right - STRIDE * (right < width)))
 
 
 def collate(strips: list[Strip], recipe: Recipe, rehearsed: bool = False) -> Batch:

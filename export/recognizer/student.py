@@ -80,7 +80,7 @@ def _traits(network: Network) -> torch.Tensor:
     """
     rows: list[set[str]] = [set()]  # the blank
     for character in network.alphabet:
-        letter, *accents = unicodedata.normalize("NFD", character)
+        letter, *accents = list(unicodedata.normalize("NFD", character))
         rows.append(set() if character in BASIC else {character, f"base {letter}", *accents})
     rows += [set()] * (EDGES + BASIC_KINDS)
     rows += [{kind.name} for kind in list(Kind)[BASIC_KINDS : network.kinds]]

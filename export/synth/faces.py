@@ -205,7 +205,8 @@ class Faces:
         """The face in grey levels, behind glass and in its window, and the digits' contrast."""
         layer = line.ink * np.float32(1 / 255)
         if rng.random() < 0.35:  # segments fade with the angle of view
-            layer *= (1 + 0.3 * clouds(rng, *layer.shape, rng.uniform(10, 40))).clip(0.35, 1.2)
+            rows, columns = layer.shape
+            layer *= (1 + 0.3 * clouds(rng, rows, columns, rng.uniform(10, 40))).clip(0.35, 1.2)
         if rng.random() < 0.25:  # a shadow on the LCD's back, or an LED's glow
             shift = rng.randint(-2, 3), rng.randint(-2, 2)
             shadow = np.roll(cv2.blur(layer, (rng.choice((3, 3, 7)),) * 2), shift, (0, 1))
