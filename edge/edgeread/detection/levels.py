@@ -30,6 +30,7 @@ SUPERSEDED = 26  # pixels of a finer level: lower print is left to that level al
 STEEP = 1.4  # the slope of 55 degrees
 SIDEWAYS, LEAST_STEEP = 0.35, 4  # the share and the number of steep pieces in a sideways picture
 QUARTER_TURN = np.array([[0, 1], [-1, 0]], np.float32)
+LEGIBLE = 4.5  # pixels of the scene: a lower line can't be read, and is often a row of dots
 PRECISION = (3, 8), (0.8, 1)  # heights in a level's pixels, and the share of its score they keep
 
 
@@ -138,7 +139,7 @@ class MapSearch:
     def _lines(self, pieces: Bands, scale: float) -> Bands:
         lines = linked(pieces)
         lines.score[:] *= np.interp(lines.height * scale, *PRECISION)
-        return lines[lines.score >= self.least_line]
+        return lines[(lines.score >= self.least_line) & (lines.height >= LEGIBLE)]
 
     def _refined(self, scene: Scene, pieces: Bands, scale: float) -> Bands:
         """Lines from a level's pieces. Small print is mapped again, on ever finer levels.
