@@ -4,7 +4,6 @@ It reads a loosely cut strip, and passes over units, icons and the edges of the 
 which a recognizer of all print must take for characters.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +12,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from edgeread.core.arrays import Bytes, Floats, Indices
 from edgeread.core.bands import Bands
 from edgeread.core.models import Model
-from edgeread.core.paths import MODELS
-from edgeread.recognition.line_recognizer import INPUTS, ROWS, STRIDE
+from edgeread.recognition.displays import display_recognizer
+from edgeread.recognition.line_recognizer import ROWS, STRIDE
 from edgeread.scene import Scene
 
 STEP = 2 * STRIDE  # a strip's width is a multiple of this
@@ -52,11 +51,6 @@ def evened(strip: Floats) -> Bytes:
     return np.asarray(128 + 127 * np.tanh(deviations), np.uint8)
 
 
-@cache
-def shipped_model() -> Model:
-    return Model(MODELS / "displays.onnx").require("recognizer", INPUTS)
-
-
 def _longest_run(text: str, places: Floats, height: float) -> slice:
     """Of characters that stand close enough to be one number."""
     limits = [SIGN_SPACE if character == "-" else SPACE for character in text[:-1]]
@@ -92,7 +86,7 @@ def _small_decimals(view: Bands, text: str, columns: Indices, edges: Floats, end
 
 class DisplayRecognizer:
     def __init__(self, model: Model | None = None) -> None:
-        self._model = model or shipped_model()
+        self._model = model or display_recognizer().model
         self._classes = ["", *self._model.metadata["edgeread.alphabet"]]
 
     def _run(self, scene: Scene, view: Bands, stretch: float, even: bool) -> tuple[Floats, Floats]:
