@@ -24,6 +24,7 @@ INK, DRIFT = (
 )  # shares of the contrast: where ink begins, and how far the ground may change
 WIDTHS = (0.2, 1.0)  # of a mark, in heights
 THICKEST = 0.3  # of a minus, likewise
+FLATTEST = 1.6  # a minus is at least this many times as wide as thick, and a dot is not
 LEVELS = (0.3, 0.78)  # of a mark's middle, as shares of the word's height; a rule lies lower
 SQUARE, FULLEST = 1.5, 0.6  # a plus is about as wide as tall, and fills less of its box than a dot
 HYPHEN_SPACE = 0.25  # heights: a dash that is nearer a word than a space belongs to it
@@ -60,7 +61,7 @@ def _sign(mark: Mask) -> str:
     top, height = rows[0], rows[-1] + 1 - rows[0]
     if not LEVELS[0] < (top + height / 2) / PIXELS - MARGIN < LEVELS[1]:
         return ""
-    if height <= THICKEST * PIXELS and width > height:
+    if height <= THICKEST * PIXELS and width >= FLATTEST * height:
         return "-"
     box = mark[top : top + height]
     arms = box.all(1).any() and box.all(0).any()
