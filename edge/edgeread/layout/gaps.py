@@ -15,6 +15,7 @@ NUMBER_ROOM = 0.45  # the blank half of a 1 and the bearing of the next digit
 SPACE_ROOM = 0.18  # with less than a space, another word may follow
 NAME_ROOM = -0.03  # a name often fills the picture, and a cut through it leaves a trace
 CROPPED = 2.0  # heights across a picture that was cropped to one line, whose ends are meant
+OVERSHOOT = 0.025  # heights by which the recognizer puts a word's ends too far out
 OVERSHOOT = 0.03  # heights by which a box passes the frame when the ink reaches it
 
 
@@ -79,7 +80,7 @@ def _clipped(part: Part, size: Size) -> Part:
 
 def as_parts(words: Words, count: int, scene_size: Size, size: Size) -> list[list[Part]]:
     """The parts of each of `count` lines, in the pixels of an input that the scene shows."""
-    corners = words.bands.corners * np.divide(size, scene_size)
+    corners = words.bands.padded(along=-OVERSHOOT, across=0).corners * np.divide(size, scene_size)
     boxes, scores = corners.round(1).tolist(), words.bands.score.tolist()
     lines: list[list[Part]] = [[] for _ in range(count)]
     for line, text, score, points in zip(

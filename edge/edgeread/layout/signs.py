@@ -24,7 +24,8 @@ INK, DRIFT = (
 )  # shares of the contrast: where ink begins, and how far the ground may change
 WIDTHS = (0.2, 1.0)  # of a mark, in heights
 THICKEST = 0.3  # of a minus, likewise
-FLATTEST = 1.6  # a minus is at least this many times as wide as thick, and a dot is not
+# A minus is at least this many times as wide as thick. A table's cell often holds a dot instead.
+OBLONG, OBLONG_IN_CELL = 1.2, 1.6
 LEVELS = (0.3, 0.78)  # of a mark's middle, as shares of the word's height; a rule lies lower
 SQUARE, FULLEST = 1.5, 0.6  # a plus is about as wide as tall, and fills less of its box than a dot
 HYPHEN_SPACE = 0.25  # heights: a dash that is nearer a word than a space belongs to it
@@ -55,13 +56,13 @@ def _strips(scene: Scene, ends: Bands, reach: int) -> tuple[Bands, Mask]:
     return views, ((departure > INK * contrast) | changed)[:, :, OWN * PIXELS + 1 :]
 
 
-def _sign(mark: Mask) -> str:
+def _sign(mark: Mask, oblong: float) -> str:
     """What the columns of an isolated mark show, if it is a sign."""
     rows, width = np.flatnonzero(mark.any(1)), mark.shape[1]
     top, height = rows[0], rows[-1] + 1 - rows[0]
     if not LEVELS[0] < (top + height / 2) / PIXELS - MARGIN < LEVELS[1]:
         return ""
-    if height <= THICKEST * PIXELS and width >= FLATTEST * height:
+    if height <= THICKEST * PIXELS and width >= oblong * height:
         return "-"
     box = mark[top : top + height]
     arms = box.all(1).any() and box.all(0).any()
@@ -73,7 +74,9 @@ def _sign(mark: Mask) -> str:
     )
 
 
-def _signs_past(scene: Scene, ends: Bands, reach: int) -> tuple[Indices, list[str], Bands]:
+def _signs_past(
+    scene: Scene, ends: Bands, reach: int, oblong: float
+) -> tuple[Indices, list[str], Bands]:
     """The bands whose next ink is a lone sign, those signs, and where they are."""
     views, ink = _strips(scene, ends, reach)
     inked = ink.any(1)
@@ -84,7 +87,9 @@ def _signs_past(scene: Scene, ends: Bands, reach: int) -> tuple[Indices, list[st
     crowded = (inked & (places >= last[:, None]) & (places < clear[:, None])).any(1)
     sized = (last - first >= WIDTHS[0] * PIXELS) & (last - first <= WIDTHS[1] * PIXELS)
     alone = np.flatnonzero(sized & ~crowded & (clear <= len(places)))
-    signs = {n: sign for n in alone.tolist() if (sign := _sign(ink[n, :, first[n] : last[n]]))}
+    signs = {
+        n: sign for n in alone.tolist() if (sign := _sign(ink[n, :, first[n] : last[n]], oblong))
+    }
     found = np.array(list(signs), np.int64)
     left, right = (
         (side[found] + OWN * PIXELS + 1) / ((OWN + reach) * PIXELS) for side in (first, last)
@@ -113,13 +118,15 @@ def with_lone_signs(scene: Scene, words: Words, characters: str | None = None) -
     labels = np.array([n for n in lasts if words.texts[n].rstrip(":").isalpha()], np.int64)
     more = []
     if len(numbers):
-        found, texts, bands = _signs_past(scene, words.bands[numbers].turned(), BEFORE_NUMBER)
+        found, texts, bands = _signs_past(
+            scene, words.bands[numbers].turned(), BEFORE_NUMBER, OBLONG
+        )
         more.append(Beside(numbers[found], BEFORE, texts, bands.turned()))
     if len(labels) > 1:  # a table has rows
         rows = _along_rows(words.bands[labels], words.bands)
         descends = [not DESCENDERS.isdisjoint(words.texts[n]) for n in labels]
         rows = rows.parts(np.array([(0, 0, 1, 1 - DESCENT * d) for d in descends], np.float32))
-        found, texts, bands = _signs_past(scene, rows, IN_ROW)
+        found, texts, bands = _signs_past(scene, rows, IN_ROW, OBLONG_IN_CELL)
         more.append(Beside(labels[found], AFTER, texts, bands))
     if characters is not None:
         more = [g._replace(texts=[t if t in characters else GAP for t in g.texts]) for g in more]

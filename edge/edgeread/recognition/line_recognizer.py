@@ -26,7 +26,7 @@ NAMED_SCRIPTS = (HANGUL, HAN, ARABIC, DEVANAGARI, THAI)  # the kinds that follow
 END_MARGIN = 0.45  # in text heights, which recovers letters that detection missed
 # Above and below. Small print is measured generously, and has no detail to spare for a margin.
 MARGIN, SMALL_MARGIN = 0.2, 0.11
-SMALL = 22  # pixels
+TINY, SMALL = 9, 22  # pixels. Tiny print needs the full margin, as a pixel's error clips it.
 STRETCH = 0.95  # narrower strips are cheaper, but crowd the characters and need more second cuts
 MIN_HEIGHT = 4.5  # pixels
 # Room for a point and an outer sign, and no following of raised digits as if they were a slope.
@@ -36,7 +36,8 @@ HOPELESS = 0.15  # the probability of being print below which a word isn't worth
 
 def first_view(line: Bands) -> Bands:
     """One line with the margins that it is first read with."""
-    return line.padded(END_MARGIN, SMALL_MARGIN if line.start_height[0] < SMALL else MARGIN)
+    small = TINY <= line.start_height[0] < SMALL
+    return line.padded(END_MARGIN, SMALL_MARGIN if small else MARGIN)
 
 
 def shipped_model() -> Model:
