@@ -19,12 +19,12 @@ DEV = Path(os.environ["EDGEREAD_DEV"])
 @pytest.mark.parametrize(
     ("preset", "photos", "figure", "floor"),
     [
-        ("default", "icdar2013", "f", 79.7),
-        ("default", "svt", "r", 62.0),
-        ("default", "icdar2015", "f", 58.7),
+        ("default", "icdar2013", "f", 82.7),
+        ("default", "svt", "r", 70.5),
+        ("default", "icdar2015", "f", 69.0),
         ("thorough", "icdar2013", "f", 84.7),
-        ("thorough", "svt", "r", 71.3),
-        ("thorough", "icdar2015", "f", 68.0),
+        ("thorough", "svt", "r", 72.5),
+        ("thorough", "icdar2015", "f", 71.5),
     ],
 )
 def test_words_are_read_in_real_photos(preset, photos, figure, floor):

@@ -4,6 +4,7 @@ The papers' own stages are imported only when asked for, which keeps the default
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from edgeread.core.models import Model
@@ -12,17 +13,14 @@ from edgeread.detection.grouping import Chains
 from edgeread.detection.letters import Cascade
 from edgeread.detection.levels import MapSearch
 from edgeread.detection.merging import whole_lines
-from edgeread.detection.triage import Triage
 from edgeread.detection.verifier import Verifier
 from edgeread.errors import SettingsError
 from edgeread.pipeline import Preset
 from edgeread.recognition.interface import Recognizer
 from edgeread.recognition.line_recognizer import LineRecognizer
-from edgeread.recognition.recutting import Framing
 from edgeread.recognition.routing import Router
 from edgeread.scene import View
 
-CAREFUL_CUTS = (Framing(margin=0.08, pitch=17), Framing(margin=0.2, pitch=13))
 ROTATED = (0, -15, 15, -30, 30, -45, 45)
 
 
@@ -39,20 +37,11 @@ def default() -> Preset:
 
 
 def thorough() -> Preset:
-    return Preset(
-        views=[],
-        letters=Cascade(),
-        grouping=Chains(least_single=0.3),
-        verifier=Verifier(least_line=0.85, least_lone=2, kind="seed-verifier"),
-        recognizer=Router(
-            LineRecognizer(second_cuts=CAREFUL_CUTS, sure=0.9, sure_number=0.99, recut_height=12)
-        ),
-        sources=[
-            MapSearch(),
-            MapSearch(zoom=1.6, reduced=False, least_small=10, small=9, wanted=12),
-        ],
-        triage=Triage(most_searched=8),
-        merging=whole_lines,
+    """The default, but small print is always mapped again, and more words get a second cut."""
+    return replace(
+        default(),
+        recognizer=Router(LineRecognizer(sure=0.9, sure_number=0.99, recut_height=12)),
+        sources=[MapSearch(least_line=0.65, small=13, least_small=3, wanted=16)],
     )
 
 
