@@ -71,7 +71,6 @@ class MapSearch:
     """A source of lines of every size and angle, each scored by the text map."""
 
     zoom: float = 1  # of the first level, against the overview
-    reduced: bool = True  # whether it maps reductions too; a second, finer search needs none
     least_cell: float = 0.45  # the probability from which a cell counts
     least_line: float = 0.4
     small: float = 7.5  # pixels of a level: lower print is measured better on a finer one
@@ -177,7 +176,7 @@ class MapSearch:
         levels = pyramid(scene, "intensity", scale)
         if channel := colour.striped_channel(scene):
             levels += pyramid(scene, channel, scene.scale * COLOUR_ZOOM)
-        pieces = self._pyramid_pieces(scene, levels if self.reduced else levels[:1])
+        pieces = self._pyramid_pieces(scene, levels)
         if scene.scale < PROBED_SCALE and (finer := self._hidden_scale(scene, scale, pieces)):
             large = pieces[(pieces.height * finer >= SUPERSEDED) | (pieces.channel != INTENSITY)]
             fine = self._tiled(scene, finer, tiles.all_over(scene, finer))
