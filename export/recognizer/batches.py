@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from edgeread.results import GAP
 from export.datasets import load_photos
 from export.recognizer.cutting import standardised
 from export.recognizer.network import REACH, STRIDE
-from export.recognizer.real import real_lessons
+from export.recognizer.real import real_lessons, till_fonts
 from export.recognizer.recipes import Recipe
 from export.synth.alphabets import Kind
 from export.synth.camera import Backgrounds
@@ -88,10 +89,14 @@ def collate(strips: list[Strip], recipe: Recipe, rehearsed: bool = False) -> Bat
 
 
 def load_lessons(recipe: Recipe, assets: Path, train: Path, mined: Path) -> dict[str, Lesson]:
-    real = real_lessons(train, mined)
+    real: dict[str, Lesson | None] = {**real_lessons(train, mined)}
     photos = load_photos(train / "icdar2013") + load_photos(train / "icdar2015")
     typesetter = Typesetter(Catalogue(assets, decorative=True), Phrases(assets))
     drawn = Lessons(StripMaker(typesetter, Backgrounds(photos)), recipe.alphabet)
+    tills = till_fonts(train) if "real_tills" in recipe.shares else []
+    real["real_tills"] = (
+        partial(drawn.in_till_fonts, [font.set for font in tills]) if tills else None
+    )
     lessons = {name: real[name] if name in real else getattr(drawn, name) for name in recipe.shares}
     return {name: lesson for name, lesson in lessons.items() if lesson}
 

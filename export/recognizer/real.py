@@ -16,6 +16,7 @@ from edgeread.core.models import shipped
 from edgeread.recognition.line_recognizer import INPUTS
 from export.datasets import UNREADABLE, Crop, Photo, load_crops, load_photos, rectangle
 from export.recognizer.cutting import cut, whole_strip
+from export.recognizer.till_fonts import TillFont, cut_line, fonts_of
 from export.synth.alphabets import BASIC, Kind
 from export.synth.camera import Pixels, clouds, photograph
 from export.synth.lessons import TURNED_FOREIGN
@@ -39,6 +40,7 @@ class Example(NamedTuple):
     characters: list[list[int]]
     cased: bool = True
     kind: Kind = Kind.UPRIGHT
+    on_paper: bool = False  # its label's box is loose already, and its print is seldom bent
 
     @property
     def size(self) -> tuple[float, float]:
@@ -134,6 +136,7 @@ def _loose_band(rng: random.Random, example: Example) -> Bands:
     """Round the text as a detector might put it: too large or a little too small, and askew."""
     (height, width), margin = example.size, example.margin
     sides, ends = (0.25, CONTEXT) if margin else (0.12, 0.12)
+    sides = 0.13 if example.on_paper else sides
     above, below = (height * rng.uniform(-0.05, sides) for _ in range(2))
     before, after = (height * rng.uniform(-0.03, ends) for _ in range(2))
     middle, tilt = margin + (height + below - above) / 2, rng.gauss(0, 0.04) * height
@@ -156,8 +159,11 @@ def jittered(rng: random.Random, example: Example) -> Strip:
         example = _respelt(rng, example)
     band = _loose_band(rng, example)
     natural = STRIP_HEIGHT * float(band.length[0] / band.height[0])
-    width = nearest_width(natural * 2 ** rng.uniform(-0.65, 0.35), example.text)
-    strip = _rippled(rng, cut(example.pixels, band, width, standard=False)[0])
+    narrowest = -0.35 if example.on_paper else -0.65
+    width = nearest_width(natural * 2 ** rng.uniform(narrowest, 0.35), example.text)
+    strip = cut(example.pixels, band, width, standard=False)[0]
+    if not example.on_paper or rng.random() < 0.4:
+        strip = _rippled(rng, strip)
     toned = 255 * (strip / 255) ** np.float32(2 ** rng.uniform(-0.7, 0.7))
     if rng.random() < 0.5:
         toned = 255 - toned
@@ -190,6 +196,18 @@ def _if_present(folder: Path) -> list[Photo]:
     return []
 
 
+def till_fonts(train: Path) -> list[TillFont]:
+    model, fonts = shipped("recognizer", INPUTS), []
+    for photo in _if_present(train / "scans"):
+        lines = []
+        for example in _from_photos([photo]):
+            spare = round(0.85 * example.margin)
+            inside = slice(spare, -spare or None)
+            lines.append(cut_line(model, example.pixels[inside, inside], example.text))
+        fonts += fonts_of([line for line in lines if line])
+    return fonts
+
+
 def real_lessons(train: Path, mined: Path) -> dict[str, Sources]:
     """`mined` is the file that `export.recognizer.mine` writes."""
     cuts = _usable(_from_mined(mined))
@@ -203,7 +221,8 @@ def real_lessons(train: Path, mined: Path) -> dict[str, Sources]:
         (2.0, [example for example in cuts if example.text]),
         (0.6, [example for example in cuts if not example.text]),
     )
-    receipts = Sources((1, _usable(_from_photos(_if_present(train / "scans"), cased=False))))
+    scanned = _usable(_from_photos(_if_present(train / "scans"), cased=False))
+    receipts = Sources((1, [example._replace(on_paper=True) for example in scanned]))
     indian = _if_present(train / "aumstr")
     scripts = Sources(
         (4, _foreign(_if_present(train / "korean"), Kind.HANGUL)),

@@ -183,32 +183,43 @@ def seven_segment(rng: random.Random, font: Font) -> SetLine:
     return _with_indicators(rng, line, font) if rng.random() < 0.5 else line
 
 
-def drums(rng: random.Random, font: Font) -> SetLine:
-    """Digits in a row of windows. One that is rolling is labelled until most of it has gone."""
-    count = rng.randint(4, 8)
-    text = str(rng.randrange(10 ** rng.randint(3, count))).zfill(count)
-    window = max(font.glyph(digit).ink.shape[1] for digit in string.digits) + rng.randint(3, 12)
-    pitch, reach, step = window + rng.randint(1, 12), rng.randint(17, 24), rng.randint(32, 40)
-    ink = np.full((HEIGHT, 2 * MARGIN + count * pitch), rng.choice((0, 40, 90, 160, 230)), np.uint8)
+def odometer(rng: random.Random, font: Font, digits: str, roll: float) -> SetLine:
+    """Drums in a row of windows. The last has turned by the share `roll` towards its next digit,
+    and takes those before a row of nines along. `turns` tells how far each has gone.
+    """
+    count = len(digits)
+    window = max(font.glyph(d).ink.shape[1] for d in string.digits) + rng.randint(2, 14)
+    pitch, reach = window + rng.randint(1, 10), rng.randint(15, 27)
+    step = min(rng.randint(30, 54), 2 * reach + 8)  # so that part of some digit is always in view
+    frame = rng.choice((0, 0, 40, 90, 160, 255))
+    ink = np.full((HEIGHT, 2 * MARGIN + count * pitch), frame, np.uint8)
+    coloured, shade = rng.choice((0, 0, 1, 2, 3)), rng.choice((40, 70, 110, 255))
     middle, boxes = BASELINE - CAP_HEIGHT // 2, []
-    roll = rng.uniform(-0.3, 0.5) if rng.random() < 0.6 else 0
-    carried = len(text[:-1]) - len(text[:-1].rstrip("9")) + 1 if text[-1] == "9" and roll > 0 else 0
-    coloured, shade = rng.choice((0, 0, 1, 2, 3)), rng.choice((60, 110, 255))
-    for place, digit in enumerate(text):
-        turn = roll if place >= count - 1 - carried else rng.gauss(0, 0.035)
-        drum = np.zeros((4 * HEIGHT, window), np.uint8)
-        for offset in (-1, 0, 1):
-            glyph = font.glyph(str((int(digit) + offset) % 10)).ink
-            top = round(2 * HEIGHT + (offset - turn) * step - len(glyph) / 2)
+    for place, turn in enumerate(turns(digits, roll)):
+        turn, drum = turn or rng.gauss(0, 0.04), np.zeros((6 * HEIGHT, window), np.uint8)
+        for offset in (-1, 0, 1, 2):
+            glyph = font.glyph(str((int(digits[place]) + offset) % 10)).ink
+            top = round(3 * HEIGHT + (offset - turn) * step - len(glyph) / 2)
             left = (window - glyph.shape[1]) // 2
             drum[top : top + len(glyph), left : left + glyph.shape[1]] = glyph
-        seen = drum[2 * HEIGHT - reach : 2 * HEIGHT + reach]
+        seen, left = drum[3 * HEIGHT - reach : 3 * HEIGHT + reach], MARGIN + place * pitch
         if place >= count - coloured:  # the decimals are red, or dark on light
             seen = 255 - seen if shade == 255 else np.maximum(seen, shade)
-        left = MARGIN + place * pitch
         ink[middle - reach : middle + reach, left : left + window] = seen
-        boxes.append((left + 2, BASELINE - CAP_HEIGHT - 2, left + window - 2, BASELINE + 2))
-    return SetLine(text, ink, np.array(boxes, np.float32))
+        boxes.append((left + 2, middle - 16, left + window - 2, middle + 16))
+    return SetLine(digits, ink, np.array(boxes, np.float32))
+
+
+def turns(digits: str, roll: float) -> list[float]:
+    carried = len(digits) - len(digits.rstrip("9")) if roll > 0 else 0
+    return [roll if place >= len(digits) - 1 - carried else 0 for place in range(len(digits))]
+
+
+def drums(rng: random.Random, font: Font) -> SetLine:
+    """A drum that is rolling is labelled until most of its digit has gone."""
+    count = rng.randint(4, 8)
+    digits = str(rng.randrange(10 ** rng.randint(3, count))).zfill(count)
+    return odometer(rng, font, digits, rng.uniform(-0.3, 0.45) if rng.random() < 0.6 else 0)
 
 
 def behind_glass(rng: random.Random, layer: Pixels, box: list[int]) -> Pixels:

@@ -17,7 +17,7 @@ from export.synth.fonts import CAP_HEIGHT, Catalogue, Font, Glyph
 from export.synth.marks import resized
 from export.synth.poses import STRIP_HEIGHT, WIDTHS
 from export.synth.strips import Strip
-from export.synth.typeset import BASELINE, HEIGHT, MARGIN, SetLine, set_glyphs
+from export.synth.typeset import BASELINE, MARGIN, SetLine, set_glyphs
 
 UNITS = "kWh kWh kWh kW kW kVAh kVA V A °C °F % kg g L l m³ Hz W mA bar psi lb ppm Litres".split()
 WORDS = "LITRES TOTAL PRICE Gallons WATER Meter Class imp/kWh Boiler SOLD OIL BILL Temp".split()
@@ -145,37 +145,19 @@ class Faces:
         return set_glyphs(text, glyphs, tracking, [])
 
     def _drums(self, rng: random.Random) -> SetLine:
-        """The last drum turns all the time, and takes those after a row of nines along."""
-        font, count = self._plain_font(rng), rng.randint(4, 8)
-        nines = rng.choice((0, 0, 0, 1, 1, 2))
-        digits = (str(rng.randrange(10 ** rng.randint(3, count))) + "9" * nines).zfill(count)[
-            -count:
+        """The last drum turns all the time, and one that is half-way is labelled as such."""
+        count, nines = rng.randint(4, 8), rng.choice((0, 0, 0, 1, 1, 2))
+        digits = (str(rng.randrange(10 ** rng.randint(3, count))) + "9" * nines).zfill(count)
+        digits, roll = digits[-count:], rng.random() if rng.random() < 0.75 else 0
+        line, (begun, done) = (
+            displays.odometer(rng, self._plain_font(rng), digits, roll),
+            ROLLING_TURNS,
+        )
+        labels = [
+            str((int(digit) + (turn > done)) % 10) + ROLLING * (begun < turn <= done)
+            for digit, turn in zip(digits, displays.turns(digits, roll), strict=True)
         ]
-        roll = rng.random() if rng.random() < 0.75 else 0
-        carried = count - len(digits.rstrip("9"))
-        window = max(font.glyph(d).ink.shape[1] for d in string.digits) + rng.randint(2, 14)
-        pitch, reach, step = window + rng.randint(1, 10), rng.randint(15, 27), rng.randint(30, 54)
-        step = min(step, 2 * reach + 8)  # so that part of some digit is always in view
-        frame = rng.choice((0, 0, 40, 90, 160, 255))
-        ink = np.full((HEIGHT, 2 * MARGIN + count * pitch), frame, np.uint8)
-        coloured, shade = rng.choice((0, 0, 1, 2, 3)), rng.choice((40, 70, 110, 255))
-        middle, text, boxes = BASELINE - CAP_HEIGHT // 2, "", []
-        for place, digit in enumerate(map(int, digits)):
-            turn = roll if place >= count - 1 - carried else rng.gauss(0, 0.04)
-            drum = np.zeros((4 * HEIGHT, window), np.uint8)
-            for offset in (-1, 0, 1, 2):
-                glyph = font.glyph(str((digit + offset) % 10)).ink
-                top = 2 * HEIGHT + (offset - turn) * step - len(glyph) / 2
-                _place(drum, glyph, (window - glyph.shape[1]) // 2, top)
-            seen, left = drum[2 * HEIGHT - reach : 2 * HEIGHT + reach], MARGIN + place * pitch
-            if place >= count - coloured:  # the decimals are red, or dark on light
-                seen = 255 - seen if shade == 255 else np.maximum(seen, shade)
-            ink[middle - reach : middle + reach, left : left + window] = seen
-            label = str((digit + (turn > ROLLING_TURNS[1])) % 10)
-            label += ROLLING * (ROLLING_TURNS[0] < turn <= ROLLING_TURNS[1])
-            text += label
-            boxes += [(left + 2, middle - 16, left + window - 2, middle + 16)] * len(label)
-        return SetLine(text, ink, np.array(boxes, np.float32))
+        return SetLine("".join(labels), line.ink, line.boxes.repeat(list(map(len, labels)), 0))
 
     def _with_marks(self, rng: random.Random, line: SetLine) -> SetLine:
         """Small print stacked at the ends and strewn above and below, and at times a large unit."""

@@ -107,6 +107,35 @@ def thermal(rng: random.Random, layer: Pixels) -> Pixels:
     return np.asarray(cv2.resize(dots * strength, (width, height)) * fading.clip(0.25, 1.3))
 
 
+def faded(rng: random.Random, layer: Pixels) -> Pixels:
+    """A till's print as it ages or its head wears: bled, thinned, or pale in patches and rows."""
+    height, width = layer.shape
+    if rng.random() < 0.45:
+        level = rng.uniform(0.2, 0.6)
+        layer = (0.5 + 3 * (cv2.blur(layer, (3, 3)) - level)).clip(0, 1)
+    if rng.random() < 0.4:
+        wear = clouds(rng, height, width, rng.choice((2, 4, 10, 40)))
+        layer = layer * (1 + rng.uniform(0.1, 0.4) * wear).clip(0.15, 1.3)
+    if rng.random() < 0.12:
+        row = BASELINE - rng.choice((CAP_HEIGHT, rng.randint(2, CAP_HEIGHT)))
+        layer[row - 1 : row + rng.randint(1, 3)] *= rng.uniform(0.1, 0.5)
+    if rng.random() < 0.15:
+        layer[:, rng.randrange(40) :: rng.randint(15, 120)] *= 0.1
+    return layer
+
+
+def underline(rng: random.Random, layer: Pixels, box: list[int]) -> None:
+    """A rule just under the letters, which crosses their descenders."""
+    row, past = BASELINE + rng.randint(0, 5), rng.choice((0, MARGIN))
+    layer[row : row + rng.randint(1, 3), max(box[0] - past, 0) : box[2] + past] = 1
+
+
+def reduced(rng: random.Random, layer: Pixels, scale: float) -> Pixels:
+    small: Pixels = cv2.resize(layer, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    small += 0.06 * rng.random() ** 2 * noise(rng, *small.shape)
+    return cv2.resize(small, layer.shape[::-1])
+
+
 def copied(rng: random.Random, layer: Pixels) -> Pixels:
     """Small on the page, so that a capital is 7 to 20 pixels high, and at times faxed."""
     height, width = layer.shape
@@ -118,6 +147,4 @@ def copied(rng: random.Random, layer: Pixels) -> Pixels:
         grey += rng.uniform(0.02, 0.15) * noise(rng, *grey.shape)
         black = grey > rng.uniform(0.28, 0.55) * min(float(grey.max()), 1)
         layer = cv2.resize(black.astype(np.float32), (width, height))
-    small: Pixels = cv2.resize(layer, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    small += 0.06 * rng.random() ** 2 * noise(rng, *small.shape)
-    return cv2.resize(small, (width, height))
+    return reduced(rng, layer, scale)

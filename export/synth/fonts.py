@@ -109,21 +109,18 @@ class Font:
             faces |= dict.fromkeys(_mapped(file) - _mapped(self.path), face)
         return faces
 
+    def _drawn(self, character: str) -> Glyph:
+        face = self.face if character.isascii() else self._further_faces.get(character, self.face)
+        left, top, right, bottom = map(int, face.getbbox(character, anchor="ls"))
+        canvas = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
+        ImageDraw.Draw(canvas).text((-left, -top), character, 255, face, anchor="ls")
+        box = canvas.getbbox() or (0, 0, 1, 1)
+        ink = np.asarray(canvas.crop(box))
+        return Glyph(ink, left + box[0], top + box[1], face.getlength(character))
+
     def glyph(self, character: str) -> Glyph:
         if character not in self._glyphs:
-            face = (
-                self.face if character.isascii() else self._further_faces.get(character, self.face)
-            )
-            left, top, right, bottom = map(int, face.getbbox(character, anchor="ls"))
-            canvas = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
-            ImageDraw.Draw(canvas).text((-left, -top), character, 255, face, anchor="ls")
-            box = canvas.getbbox() or (0, 0, 1, 1)
-            self._glyphs[character] = Glyph(
-                np.asarray(canvas.crop(box)),
-                left + box[0],
-                top + box[1],
-                face.getlength(character),
-            )
+            self._glyphs[character] = self._drawn(character)
         return self._glyphs[character]
 
 

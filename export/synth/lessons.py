@@ -1,9 +1,10 @@
 """The kinds of synthetic strip that a recognizer learns from. A recipe gives each its share."""
 
 import random
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 
-from export.synth import covers, displays, dots
+from export.synth import covers, displays, dots, rasters
 from export.synth.alphabets import LATIN, Kind, folded
 from export.synth.fonts import Font
 from export.synth.scripts import OtherScripts
@@ -21,7 +22,10 @@ from export.synth.wording import (
 )
 
 Lesson = Callable[[random.Random], Strip | None]  # None where a draw came out ambiguous
+Setter = Callable[[random.Random, str], SetLine | None]
 LONGEST = 44  # characters
+RASTERS = 300  # fonts of each coarse kind
+OFFICE = re.compile("Liberation|Nimbus|termes|heros|cursor|schola|pagella|Carlito|Caladea|Courier")
 TURNED_FOREIGN = 0.15  # a script that isn't read is named whichever way up it is
 CLEARLY_FOREIGN = 0.45  # a camera's harshness; with more, any blur would pass for another script
 # A line of only these looks like print either way, so its kind can't be told.
@@ -35,15 +39,28 @@ def _telling(text: str, unchanged: str) -> int:
 
 
 class Lessons:
-    """Each public method is a lesson. Those with small marks are drawn less harshly, so that
-    the marks can still be seen: a label that the pixels don't show teaches guessing.
+    """Each public method is a lesson, once it has its fonts. Those with small marks are drawn less
+    harshly, so that the marks still show: a label that the pixels don't show teaches guessing.
     """
 
     def __init__(self, maker: StripMaker, alphabet: str) -> None:
         self._maker, self._alphabet = maker, frozenset(alphabet)
         self._typesetter = maker.typesetter
         self._wording = Wording(maker.typesetter.phrases)
-        self._scripts = OtherScripts(maker.typesetter.catalogue)
+        catalogue = maker.typesetter.catalogue
+        self._scripts = OtherScripts(catalogue)
+        self._fixed_pitch = catalogue.fixed_pitch
+        self._office_fonts = [font for font in catalogue.fonts if OFFICE.search(font.path.name)]
+        self._pixel_fonts = rasters.pixel_fonts(random.Random(0), catalogue, RASTERS)
+        self._dot_fonts = rasters.dot_fonts(random.Random(0), catalogue, RASTERS)
+
+    def _on_page(
+        self, rng: random.Random, text: str, fonts: Sequence[Font], share: float
+    ) -> SetLine:
+        """For a share of the lines, in one of these fonts."""
+        return self._typesetter.printed(
+            rng, text, Spacing.PAGE, fonts if rng.random() < share else ()
+        )
 
     def _anywhere(self, rng: random.Random, text: str, harshest: float = 0.65) -> Strip | None:
         """On a sign or on paper."""
@@ -88,20 +105,37 @@ class Lessons:
 
     def receipts(self, rng: random.Random) -> Strip:
         text = self._wording.fill(rng, TILL_ROWS)
-        line = self._typesetter.printed(rng, text, Spacing.PAGE, fixed_pitch=rng.random() < 0.7)
-        return self._maker.on_paper(rng, line, thermal=rng.random() < 0.7)
+        if rng.random() < 0.4:
+            line = self._on_page(rng, text, self._fixed_pitch, 0.7)
+            return self._maker.on_paper(rng, line, thermal=rng.random() < 0.7)
+        return self._maker.on_receipt(rng, self._on_page(rng, text, self._pixel_fonts, 1))
+
+    def in_till_fonts(self, fonts: Sequence[Setter], rng: random.Random) -> Strip | None:
+        """Each font leaves out the words that it can't spell, so it is offered many."""
+        text = " ".join(self._wording.fill(rng, TILL_ROWS) for _ in range(3))
+        line = rng.choice(fonts)(rng, text[:LONGEST].rpartition(" ")[0])
+        return line and self._maker.on_receipt(rng, line)
+
+    def faxes(self, rng: random.Random) -> Strip | None:
+        """Running text and a form's labels, in office fonts and in coarse pixels."""
+        text = self._wording.prose(rng, rng.randint(2, 6), "en")
+        text = text.upper() if rng.random() < 0.25 else text
+        if len(text) > LONGEST:
+            return None
+        fonts = self._pixel_fonts if rng.random() < 0.6 else self._office_fonts
+        return self._maker.on_paper(rng, self._on_page(rng, text, fonts, 1))
 
     def codes(self, rng: random.Random) -> Strip:
         """Only the shape tells a zero from an O here, and fixed-pitch fonts mark the zero."""
         text = self._wording.fill(rng, CODES)
-        line = self._typesetter.printed(rng, text, Spacing.PAGE, fixed_pitch=rng.random() < 0.7)
-        return self._maker.render(rng, line, 0.35)
+        return self._maker.render(rng, self._on_page(rng, text, self._fixed_pitch, 0.7), 0.35)
 
     def gutters(self, rng: random.Random) -> Strip:
         """Bare paper between two cells is no gap."""
         label = self._wording.notice(rng, 1, "en") if rng.random() < 0.8 else rng.choice("$£€x:")
         text = f"{label} {self._wording.fill(rng, AMOUNTS)}"
-        line = self._typesetter.printed(rng, text, Spacing.TABLE, fixed_pitch=rng.random() < 0.3)
+        fonts = self._fixed_pitch if rng.random() < 0.3 else ()
+        line = self._typesetter.printed(rng, text, Spacing.TABLE, fonts)
         return self._maker.on_paper(rng, line)
 
     def spaced(self, rng: random.Random) -> Strip | None:
@@ -111,7 +145,10 @@ class Lessons:
         return self._maker.render(rng, self._typesetter.printed(rng, text, Spacing.WIDE))
 
     def stamps(self, rng: random.Random) -> Strip:
-        return self._maker.render(rng, dots.ink_jet(rng, self._wording.fill(rng, STAMPS)), 0.8)
+        text = self._wording.fill(rng, STAMPS)
+        if rng.random() < 0.5:
+            return self._maker.render(rng, dots.ink_jet(rng, text), 0.8)
+        return self._maker.render(rng, self._on_page(rng, text, self._dot_fonts, 1), 0.5)
 
     def segments(self, rng: random.Random) -> Strip:
         return self._maker.on_display(rng, displays.seven_segment(rng, self._plain_font(rng)))

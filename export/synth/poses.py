@@ -38,7 +38,7 @@ def _stretch(rng: random.Random) -> float:
 
 
 def _view(
-    rng: random.Random, box: list[int], text: str, wobble: float, pitch: float
+    rng: random.Random, box: list[int], text: str, wobble: float, pitch: float, stretch: float
 ) -> tuple[Pixels, int]:
     """A perspective map from the typeset line to a strip, and the strip's width."""
     left, top, right, bottom = box
@@ -66,7 +66,7 @@ def _view(
         (x1 - slant, y1 - tilt - taper),
         (x0 - slant, y1 + tilt + taper),
     ]
-    width = nearest_width((x1 - x0) / (y1 - y0) * STRIP_HEIGHT * _stretch(rng), text, pitch)
+    width = nearest_width((x1 - x0) / (y1 - y0) * STRIP_HEIGHT * stretch, text, pitch)
     target = [(0, 0), (width, 0), (width, STRIP_HEIGHT), (0, STRIP_HEIGHT)]
     return cv2.getPerspectiveTransform(np.array(source, "f4"), np.array(target, "f4")), width
 
@@ -93,9 +93,13 @@ def straight(
     line: SetLine,
     wobble: float = 0.11,
     pitch: float = LEAST_PITCH,
+    stretch: float = 0,
 ) -> Posed:
-    """A quarter of the cuts stray from the line by about `wobble` heights, and the rest hardly."""
-    view, width = _view(rng, ink_box(line), line.text, wobble, pitch)
+    """A quarter of the cuts stray from the line by about `wobble` heights, and the rest hardly.
+
+    Without a `stretch`, most are squeezed.
+    """
+    view, width = _view(rng, ink_box(line), line.text, wobble, pitch, stretch or _stretch(rng))
     layer = cv2.warpPerspective(layer, view, (width, STRIP_HEIGHT), borderMode=cv2.BORDER_REPLICATE)
     x0, y0, x1, y1 = line.boxes.T
     middles = np.stack(

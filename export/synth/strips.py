@@ -16,7 +16,7 @@ from export.synth.poses import STRIP_HEIGHT, WIDTHS
 from export.synth.typeset import SetLine, Typesetter
 
 LONGEST_SIGN = 30  # characters
-EMPTY_SHARE = 0.06
+EMPTY_SHARE, UNDERLINED_SHARE = 0.06, 0.07
 NARROWEST_CUT = 5  # pixels; a narrower glyph looks the same whether or not an edge cuts it
 
 
@@ -108,11 +108,23 @@ class StripMaker:
         if rng.random() < 0.06:
             line = poses.bowed(rng, line)
         layer = self._surrounded(rng, line.ink * np.float32(1 / 255), line)
+        if rng.random() < UNDERLINED_SHARE:
+            finishes.underline(rng, layer, poses.ink_box(line))
         if thermal:
             layer = finishes.thermal(rng, layer)
         if rng.random() < 0.7:
             layer = finishes.copied(rng, layer)
-        layer, boxes = poses.straight(rng, layer, line, wobble=0.07, pitch=6)
+        return self._flat(rng, layer, line)
+
+    def on_receipt(self, rng: random.Random, line: SetLine) -> Strip:
+        """Print that has its printer's pixels already: faded, and often photographed small."""
+        layer = finishes.faded(rng, self._surrounded(rng, line.ink * np.float32(1 / 255), line))
+        if rng.random() < 0.6:
+            layer = finishes.reduced(rng, layer, 2 ** rng.uniform(-1.7, -0.5))
+        return self._flat(rng, layer, line, stretch=rng.uniform(0.8, 1.3))
+
+    def _flat(self, rng: random.Random, layer: Pixels, line: SetLine, stretch: float = 0) -> Strip:
+        layer, boxes = poses.straight(rng, layer, line, wobble=0.07, pitch=6, stretch=stretch)
         tones = Tones.choose(rng, 50, 230)
         pixels = self._painted(rng, layer, tones, 0.12)
         return Strip(

@@ -1,6 +1,7 @@
 """Set a line of text from cached glyphs, keeping the exact box of every character."""
 
 import random
+from collections.abc import Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from typing import NamedTuple
@@ -183,14 +184,12 @@ class Typesetter:
         rng: random.Random,
         text: str,
         spacing: Spacing = Spacing.SIGN,
-        fixed_pitch: bool = False,
+        fonts: Sequence[Font] = (),
     ) -> SetLine:
+        """In one of the given fonts, or else in any."""
         while True:
             with suppress(OSError):  # FreeType refuses a few glyphs whose hinting is broken
-                if fixed_pitch:
-                    font = rng.choice(self.catalogue.fixed_pitch)
-                else:
-                    font = self.catalogue.pick(rng, marks.needed(text))
+                font = rng.choice(fonts) if fonts else self.catalogue.pick(rng, marks.needed(text))
                 if _suits(rng, font, text):
                     return self._set(rng, text, font, spacing)
 

@@ -19,7 +19,7 @@ VOCABULARY = 40_000  # words of each language
 FLATTENING = 0.7  # a power of each word's frequency, so that rarer words are seen too
 BY_LETTER_SHARE = 0.2  # of foreign words are chosen for a letter, so that rare ones are learned
 STRAY = 8  # words; a letter that no more have belongs to another language
-PROSE_LANGUAGES = ("en",) * 12 + ("fr", "fr", "de", "es", "it", "pt", "nl", "pl", "ro", "ms")
+PROSE_LANGUAGES = ("en",) * 10 + ("fr", "fr", "fr", "de", "es", "it", "pt", "nl", "pl", "ro", "ms")
 SERBIAN_LATIN = "lj nj dž a b v g d đ e ž z i j k l m n o p r s t ć u f h c č š".split()
 SERBIAN = dict(zip(SERBIAN_LATIN, "љњџабвгдђежзијклмнопрстћуфхцчш", strict=True))
 SCRIPT_OF = dict.fromkeys(("ru", "uk", "bg", "sr"), "CYRILLIC") | {"el": "GREEK"}
@@ -41,6 +41,7 @@ MARKS = (
     "|.{digit} {unit}|0|0{unit}|0 {unit}|0%|{digit}0{unit}|{capital}|{word} {capital}|{digit}"
     "|{word}_{word}|{word}_{n}|{word}_{word}.{word}|{word}.{word}@{word}.{domain}|_{word}"
     "|{word}_{word}@{word}.{domain}|www.{word}.{domain}/{word}|{word}.{domain}|{n}.{n}.{n}.{n}"
+    "|{elided}|{WORD}_{WORD}_{digit}{capital}|{WORD}_{word}"
     "|{elision}|{elision}|{elision}|{word}'s|{word}s'|{capital}'{word}|{serial}|{serial}|{serial}"
     "|0g|0g|0g {word}|0mg|0ml|0|{WORD}_{WORD}|{WORD}_{n}|{WORD} {sign} {n}|{letter}.{word}@{word}"
     "|{sign}|{word} 0|{letter} {sign} {digit}"
@@ -72,7 +73,10 @@ TILL_ROWS = (
     "|{date} {cents}:{cents}:{cents}|{WORD} ({WORD})|{barcode}|{barcode} {WORD}|{WORD} {digit}%"
     "|*{WORD}*|** {WORD} **|{word} {word} {price}|{word} {word}:|-{price}|{WORD}/{WORD}|{amount}"
     "|{WORD} {WORD} {WORD},|{WORD}. {WORD}.|{digit}|0|1|{digit}%|({serial}-{capital})"
-    "|{n}-{barcode}|{word} #: {n}"
+    "|{n}-{barcode}|{word} #: {n}|{Word} {Word}|{Word} {Word} {Word}|{digit} {Word} {Word}|{Word}:"
+    "|{Word} {Word}: {n}|{Word} {word} {word} {word}.|{word} {word} {word} {word}|{Word}: {Word}"
+    "|{Word}, {Word} {barcode}|{money}{price}|{money} {price}|{n},{cents}|{Word} No. {n}|{Word}!"
+    "|{WORD} {WORD} {WORD} {WORD}|({n}) {n}-{barcode}|{month}:{cents} {capital}M|{Word} {n}{unit}"
 ).split("|")
 CHOICES = {
     "digit": string.digits,
@@ -150,6 +154,10 @@ class Wording:
         words, weights = _vocabulary(language)
         return rng.choices(words, cum_weights=weights)[0]
 
+    def _after_elision(self, rng: random.Random) -> str:
+        word = self.word(rng, rng.choice(("fr", "fr", "it")))
+        return word if word[0] in "aeéêiouh" else self._after_elision(rng)
+
     def field(self, rng: random.Random, name: str) -> str:
         match name:
             case "n":
@@ -172,9 +180,15 @@ class Wording:
                 return "".join(rng.choices(pool, k=rng.randint(4, 8)))
             case "barcode":
                 return "".join(rng.choices(string.digits + "00", k=rng.randint(5, 13)))
-            case "word" | "WORD":
+            case "word" | "Word" | "WORD":
                 word = self.word(rng) if rng.random() < 0.6 else self.phrases.word(rng)
-                return word.upper() if name == "WORD" else word
+                return {"word": word, "Word": titled(word, "en"), "WORD": word.upper()}[name]
+            case "elided":
+                return (
+                    rng.choice("l l l d d L D qu n s c j m".split())
+                    + "'"
+                    + self._after_elision(rng)
+                )
         return rng.choice(CHOICES[name])
 
     def fill(self, rng: random.Random, shapes: list[str]) -> str:
@@ -189,6 +203,8 @@ class Wording:
                 word = self.fill(rng, AMOUNTS if draw < 0.045 else MARKS)
             elif draw < 0.16 and language == "en":
                 word = rng.choice(SHORTEST)
+            elif draw < 0.2 and language in ("fr", "it"):
+                word = self.field(rng, "elided")
             elif draw < 0.27:
                 word = titled(word, language)
             tokens.append(rng.choice(PUNCTUATION).replace("W", word) if draw > 0.86 else word)
@@ -223,7 +239,8 @@ class Wording:
         if draw < 0.12:
             return f"{CHECKBOX} {rng.choice((label, label, value))}"
         if draw < 0.25:
-            return f"{rng.choice(BULLETS[:-2] + '••••••')} {label}"
+            item = label if rng.random() < 0.7 else f"{self.fill(rng, AMOUNTS)} {self.word(rng)}"
+            return f"{rng.choice(BULLETS[:-2] + '••••••')} {item}"
         if draw < 0.27:
             return label + rng.choice(BULLETS[-2:])
         if draw < 0.5:
