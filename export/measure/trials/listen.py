@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,6 +16,7 @@ from export.measure.trials.cases import GROUPS, Case, Kind, draw
 from export.measure.trials.filming import write_clip
 
 COLUMNS = (*(verdict.name.lower() for verdict in Verdict), "repeats")
+Counts = dict[Kind, int]  # of the scenes to draw
 
 
 def heard(reader: Reader, case: Case) -> tuple[list[Token], int]:
@@ -46,10 +48,8 @@ def measure(
     return {"units": tally["units"], **shares}
 
 
-def main() -> None:
-    names = [*GROUPS, *(kind.__name__ for kinds in GROUPS.values() for kind in kinds)]
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", default=names, choices=names, help="groups or kinds")
+def report(parser: argparse.ArgumentParser, chosen: Callable[[argparse.Namespace], Counts]) -> None:
+    """Add the usual options, and print a row for each kind of scene that they choose."""
     parser.add_argument("--preset", default="default")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--misses", action="store_true", help="print each scene that isn't right")
@@ -57,11 +57,25 @@ def main() -> None:
     cv2.setNumThreads(1)
     reader = Reader(options.preset)
     print(f"{'':10}", *(f"{name:>10}" for name in ("units", *COLUMNS)))
-    for group, kinds in GROUPS.items():
-        for kind, count in kinds.items():
-            if group in options.only or kind.__name__ in options.only:
-                row = measure(reader, kind, count, options.seed, options.misses)
-                print(f"{kind.__name__:10}", *(f"{n:10}" for n in row.values()), flush=True)
+    for kind, count in chosen(options).items():
+        row = measure(reader, kind, count, options.seed, options.misses)
+        print(f"{kind.__name__:10}", *(f"{n:10}" for n in row.values()), flush=True)
+
+
+def _named(options: argparse.Namespace) -> Counts:
+    return {
+        kind: count
+        for group, kinds in GROUPS.items()
+        for kind, count in kinds.items()
+        if group in options.only or kind.__name__ in options.only
+    }
+
+
+def main() -> None:
+    names = [*GROUPS, *(kind.__name__ for kinds in GROUPS.values() for kind in kinds)]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", default=names, choices=names, help="groups or kinds")
+    report(parser, _named)
 
 
 if __name__ == "__main__":

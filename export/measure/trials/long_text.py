@@ -8,7 +8,6 @@ from fractions import Fraction
 import cv2
 import numpy as np
 
-from edgeread import Reader
 from export.measure.trials import listen, studio
 from export.measure.trials.cases import PAGE_FRAME, Case, Kind
 from export.measure.trials.filming import FPS, Hand
@@ -90,16 +89,7 @@ KINDS: tuple[Kind, ...] = page, pan, bottle, ticker
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clips", type=int, default=4, help="of each kind")
-    parser.add_argument("--preset", default="default")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--misses", action="store_true", help="print each clip that isn't right")
-    options = parser.parse_args()
-    cv2.setNumThreads(1)
-    reader = Reader(options.preset)
-    print(f"{'':10}", *(f"{name:>10}" for name in ("units", *listen.COLUMNS)))
-    for kind in KINDS:
-        row = listen.measure(reader, kind, options.clips, options.seed, options.misses)
-        print(f"{kind.__name__:10}", *(f"{n:10}" for n in row.values()), flush=True)
+    listen.report(parser, lambda options: dict.fromkeys(KINDS, options.clips))
 
 
 if __name__ == "__main__":
