@@ -155,6 +155,15 @@ def test_a_covered_end_is_told_from_a_number_that_has_grown_shorter(cover):
     assert (whole.text, type(covered), shorter.text) == ("14271.3", Reason, "71.3")
 
 
+@pytest.mark.parametrize("last", "089")
+def test_a_hand_over_part_of_a_digit_never_makes_another_of_it(last):
+    gauge, text = Gauge(power_region(ANY)), f"04354.{last}"
+    assert gauge.read([Frame(0, picture(power=text))])[0].text == text
+    for edge in range(514, 536, 2):
+        answer, _ = gauge.read([Frame(1, picture(power=text, hand=(edge + 55) / 640))])
+        assert isinstance(answer, Reason) or answer.text == text
+
+
 @pytest.mark.parametrize("x", (485, 515, 530, 533))
 def test_glare_on_a_digit_never_makes_another_of_it(x):
     answer = shown(power_region(ANY), picture(power="04330.8", glare=Glare(x, 258, 45, 250)))

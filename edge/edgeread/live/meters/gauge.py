@@ -18,6 +18,7 @@ from edgeread.settings import Region
 SAME_PICTURE = 3.0  # grey levels by which no patch of an unchanged display differs
 PATCH = 6  # pixels
 LEAST_DIGIT = 0.45  # the width of a narrow digit's cell, in heights
+MARGIN = 0.35  # heights past each end in which the ground must stay as it was
 OTHER_GROUND = 0.25  # of the digits' contrast
 PRECEDENT_SECONDS = 1800.0  # after which the light may have changed for good
 
@@ -59,18 +60,21 @@ class Precedent(NamedTuple):
     time: float
 
     def is_covered_in(self, grey: Floats, line: Bands) -> bool:
-        """Whether digits have gone from an end because the ground there is gone too.
+        """Whether the ground has changed right at an end, or where digits have gone from one.
 
-        A hand or glare can look like the edge of the display's window.
+        A hand or glare can look like the edge of the display's window, and make a 5 of a 9.
         """
         start, end = self.line.repeat(2).locate(line.ends)[0].tolist()
         least = LEAST_DIGIT / float(self.line.aspect[0])
-        for left, right in ((0, min(start, 1)), (max(end, 0), 1)):
-            if right - left > least:
-                vacated = self.line.parts(np.array([[left, 0, right, 1]], np.float32))
-                before, now = (_step(picture, vacated, line) for picture in (self.grey, grey))
-                if abs(now - before) > OTHER_GROUND:
-                    return True
+        margin = MARGIN / float(self.line.aspect[0])
+        vacated = [
+            span for span in ((0, min(start, 1)), (max(end, 0), 1)) if span[1] - span[0] > least
+        ]
+        for left, right in (*vacated, (start - margin, start), (end, end + margin)):
+            part = self.line.parts(np.array([[left, 0, right, 1]], np.float32))
+            before, now = (_step(picture, part, line) for picture in (self.grey, grey))
+            if abs(now - before) > OTHER_GROUND:
+                return True
         return False
 
 
