@@ -25,7 +25,7 @@ LATIN = Recipe(
     (4,),
     {
         "signs": 30,
-        "real_signs": 16,
+        "real_signs": 20,
         "real_receipts": 14,
         "real_tills": 13,
         "faxes": 9,
@@ -37,7 +37,8 @@ LATIN = Recipe(
         "raised_cents": 2.5,
         "gutters": 2.5,
         "codes": 2,
-        "spaced": 1,
+        "spaced": 1.5,
+        "signposts": 1.5,
         "stamps": 4,
         "segments": 6,
         "drums": 1.5,

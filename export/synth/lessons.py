@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from export.synth import covers, displays, dots, rasters
 from export.synth.alphabets import LATIN, Kind, folded
 from export.synth.fonts import Font
+from export.synth.marks import ARROW
 from export.synth.scripts import OtherScripts
 from export.synth.strips import Strip, StripMaker, at_the_edge
 from export.synth.typeset import SetLine, Spacing
@@ -137,6 +138,13 @@ class Lessons:
         fonts = self._fixed_pitch if rng.random() < 0.3 else ()
         line = self._typesetter.printed(rng, text, Spacing.TABLE, fonts)
         return self._maker.on_paper(rng, line)
+
+    def signposts(self, rng: random.Random) -> Strip | None:
+        place = self._short_text(rng)
+        text = rng.choice((f"{place} {ARROW}", f"{place} {ARROW}", f"{ARROW} {place}"))
+        return (
+            self._maker.render(rng, self._typesetter.printed(rng, text)) if len(text) < 20 else None
+        )
 
     def spaced(self, rng: random.Random) -> Strip | None:
         text = self._wording.notice(rng, rng.choice((1, 1, 2)), "en")

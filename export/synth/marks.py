@@ -14,12 +14,13 @@ STAND_INS = {"\u2024": ".", "\u2010": "-", "\u2217": "*", "\u2550": "=", "\u2017
 FILLERS = "\u2024" * 6 + "\u2017" + "".join(STAND_INS)
 RULE = "\u2502"  # between two cells of a table
 CHECKBOX = "\u2610"
-UNSAID = frozenset(FILLERS + RULE + CHECKBOX + BULLETS)
+ARROW = "\u2192"  # in any direction; it must not pass for a minus, a plus or "greater than"
+UNSAID = frozenset(FILLERS + RULE + CHECKBOX + ARROW + BULLETS)
 BORROWED = frozenset("₹₺" + BULLETS)  # taken from another font, as a word processor does
 _SPELLINGS = {
     **{mark: unicodedata.normalize("NFKC", mark).replace("⁄", "/") for mark in FRACTIONS},
     **{mark: str(digit) for digit, mark in enumerate(RAISED_DIGITS)},
-    **dict.fromkeys(BORROWED | {RULE, CHECKBOX}, ""),
+    **dict.fromkeys(BORROWED | {RULE, CHECKBOX, ARROW}, ""),
     **STAND_INS,
 }
 
@@ -84,6 +85,24 @@ def checkbox(rng: random.Random) -> Glyph:
         lines = [np.array(points) for points in (tick if draw < 0.25 else cross)]
         cv2.polylines(ink, lines, False, 255, 2, cv2.LINE_AA)
     return Glyph(ink, 2, rng.randint(-1, 2) - side, side + 4)
+
+
+def arrow(rng: random.Random) -> Glyph:
+    """With an open or a solid head, as on a signpost."""
+    length, stroke = rng.randint(20, 34), rng.randint(2, 6)
+    barb, middle = length * rng.uniform(0.3, 0.5), 24
+    head = np.array([(length / 2 - barb, -barb), (length / 2, 0), (length / 2 - barb, barb)])
+    shaft = np.array([(-length / 2, 0), (length / 2 - stroke, 0)])
+    angle = np.pi / 4 * rng.choice((0, 0, 0, 4, 4, 4, 2, 6, 6, 1, 3, 5, 7))
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    head, shaft = ((points @ turn + middle).round().astype(np.int32) for points in (head, shaft))
+    ink = np.zeros((2 * middle, 2 * middle), np.uint8)
+    cv2.polylines(ink, [head, shaft], False, 255, stroke, cv2.LINE_AA)
+    if rng.random() < 0.4:
+        cv2.fillPoly(ink, [head], 255, cv2.LINE_AA)
+    left, top, width, height = cv2.boundingRect(ink)
+    ink = ink[top : top + height, left : left + width]
+    return Glyph(ink, 2, rng.randint(-1, 3) - (CAP_HEIGHT + height) // 2, width + 4)
 
 
 def halves(ligature: Glyph) -> list[Glyph]:

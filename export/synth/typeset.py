@@ -158,6 +158,8 @@ class Typesetter:
                 glyphs.append(self.catalogue.pick(rng, character).glyph(character))
             elif character == marks.RULE:
                 glyphs.append(marks.rule(rng))
+            elif character == marks.ARROW:
+                glyphs.append(marks.arrow(rng))
             elif character == marks.CHECKBOX:
                 glyphs.append(marks.checkbox(rng))
             else:
