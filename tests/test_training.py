@@ -29,6 +29,7 @@ from export.synth.alphabets import BASIC, Kind
 from export.synth.fonts import Font
 from export.synth.strips import Strip
 from export.synth.typeset import set_glyphs
+from export.training import quantisation
 from scenes import system_font
 
 TINY = [
@@ -183,3 +184,15 @@ def test_a_dead_worker_is_an_error():
     dying = Batches(LATIN, {"signs": lambda _: os._exit(1)})
     with pytest.raises(RuntimeError, match="exited unexpectedly"):
         next(replay.drawn(dying, 0, 128, 1))
+
+
+def test_compensated_rounding_keeps_to_the_steps_and_errs_less_than_plain_rounding():
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(500, 6)) @ rng.normal(size=(6, 40)) + 0.1 * rng.normal(size=(500, 40))
+    weights = rng.normal(size=(8, 40)).astype(np.float32)
+    steps = np.abs(weights).max(1, keepdims=True) / quantisation.STEPS
+    found = quantisation.rounded(weights, inputs.T @ inputs)
+    np.testing.assert_allclose(found / steps, (found / steps).round(), atol=1e-3)
+    np.testing.assert_allclose(np.abs(found).max(1), np.abs(weights).max(1), rtol=1e-6)
+    plain = (weights / steps).round() * steps
+    assert (inputs @ (found - weights).T).std() < 0.6 * (inputs @ (plain - weights).T).std()

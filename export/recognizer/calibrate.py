@@ -46,7 +46,7 @@ PHOTO_SETS = {
     "scans": (25, False),
 }
 ZOOMS = (0.6, 1.0)  # photos are reduced at random, so that the network has not seen these pixels
-QUANTISING_STRIPS = 300
+QUANTISING_STRIPS = 1200
 UNITS = {"right": 12, "printed": 6}  # hidden, for each of the two questions
 PENALTY = 10.0  # on the weights, which keeps the fit smooth where the photos have few words
 # Gathering the evidence needs a recognizer, but none of its confidence.

@@ -1,30 +1,19 @@
 """A recognizer with 8-bit weights and activations, for processors that multiply those faster."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import onnx
 from onnx import numpy_helper
-from onnxruntime import quantization
 
 from edgeread.core.arrays import Bytes, Floats
 from edgeread.core.bands import Bands
 from edgeread.recognition.line_recognizer import ROWS
 from edgeread.scene import Scene
+from export.training.quantisation import quantised
 
-PERCENTILE = 99.995  # of each layer's activations that its range holds; outliers would waste steps
-PIECE = 64  # columns: the calibrator needs inputs of one shape
-
-
-class _Pieces(quantization.CalibrationDataReader):  # type: ignore[misc]
-    def __init__(self, strips: Sequence[Bytes]) -> None:
-        self._pieces = (_standardised(s)[..., :PIECE] for s in strips if s.shape[1] >= PIECE)
-
-    def get_next(self) -> dict[str, Floats] | None:
-        piece = next(self._pieces, None)
-        return None if piece is None else {"strips": piece}
+PIECE = 96  # columns: the quantiser needs inputs of one shape
 
 
 def _standardised(strip: Bytes) -> Floats:
@@ -49,16 +38,6 @@ def quantise(source: Path, target: Path, strips: Sequence[Bytes]) -> None:
     """The first convolution and the head stay in floating point."""
     model = _with_full_weights(onnx.load(source))
     layers = [node.name for node in model.graph.node if node.op_type in ("Conv", "Add", "Relu")]
-    with tempfile.TemporaryDirectory() as folder:
-        onnx.save(model, full := Path(folder, "full.onnx"))
-        quantization.quantize_static(
-            full,
-            target,
-            _Pieces(strips),
-            nodes_to_quantize=[name for name in layers[2:] if "head" not in name],
-            per_channel=True,
-            reduce_range=True,  # x86 processors without VNNI would overflow on all eight bits
-            activation_type=quantization.QuantType.QUInt8,
-            calibrate_method=quantization.CalibrationMethod.Percentile,
-            extra_options={"CalibPercentile": PERCENTILE},
-        )
+    inner = [name for name in layers[2:] if "head" not in name]
+    pieces = [_standardised(strip)[..., :PIECE] for strip in strips if strip.shape[1] >= PIECE]
+    onnx.save(quantised(model, inner, pieces), target)

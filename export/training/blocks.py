@@ -16,11 +16,17 @@ class Block(nn.Module):
     """Convolution, batch normalisation and ReLU; residual when the shape allows."""
 
     def __init__(
-        self, before: int, after: int, kernel: Pair, stride: Pair = (1, 1), dilation: int = 1
+        self,
+        before: int,
+        after: int,
+        kernel: Pair,
+        stride: Pair = (1, 1),
+        dilation: int = 1,
+        padding: Pair | None = None,
     ) -> None:
         super().__init__()
         rows, columns = kernel
-        padding = (0 if columns == 1 else (rows - 1) // 2, (columns - 1) // 2 * dilation)
+        padding = padding or (0 if columns == 1 else (rows - 1) // 2, (columns - 1) // 2 * dilation)
         self.convolution = nn.Conv2d(
             before, after, kernel, stride, padding, (1, dilation), bias=False
         )
