@@ -36,7 +36,7 @@ def page(items, size=(640, 400), height=36, ink="black", ground="white", mode="R
 def write_video(path, pictures, rotation=0, container=None, fps=15):
     with av.open(str(path), "w", container) as file:
         stream = file.add_stream("libx264", fps, {"crf": "18", "preset": "ultrafast", "g": "10"})
-        stream.width, stream.height = pictures[0].size
+        stream.codec_context.width, stream.codec_context.height = pictures[0].size
         if rotation:
             stream.set_display_rotation(rotation)
         for picture in pictures:

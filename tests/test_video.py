@@ -25,7 +25,7 @@ SIGN = page([(8, 8, "Fx")], (64, 48), 24)
 def clip(path, codec="mpeg4", seconds=4, sound=0, aspect=None, container=None):
     with av.open(path if container else str(path), "w", container) as file:
         video = file.add_stream(codec, 15, width=64, height=48)
-        video.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        video.codec_context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         if aspect:
             video.codec_context.sample_aspect_ratio = aspect
         audio = file.add_stream("mp2", 48000) if sound else None

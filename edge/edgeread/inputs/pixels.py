@@ -19,7 +19,6 @@ FAINT_TINT = 32  # of 255: chroma that stays this near its mean shows no print o
 VISIBLE = 32  # the least alpha that counts
 LOST = 80  # of 255: a shape whose outline is this near the ground's shade would be hard to see
 VEIL = 0.45  # how far all shapes are moved from the ground's shade when some would be lost
-ALPHA_MODES = ("RGBA", "LA", "PA", "RGBa")
 Turn = Image.Transpose
 TURNS = {  # by EXIF orientation
     2: Turn.FLIP_LEFT_RIGHT,
@@ -148,7 +147,7 @@ class _Plain:
             ranges = _row_ranges(image.height, image.width)
             strips = (np.asarray(self._crop(max(top - 2, 0), bottom)) for top, bottom in ranges)
             self._white = _white(strips, np.asarray(self._crop(0, 1)).dtype)
-        elif image.mode in ALPHA_MODES or "transparency" in image.info:
+        elif image.has_transparency_data:
             self._backdrop = Backdrop.behind(image)
         too_large = 3 * image.width * image.height > KEPT_BYTES
         grey = self._white or image.mode in ("1", "L", "LA") or (too_large and is_colourless(image))

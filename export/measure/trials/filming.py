@@ -67,6 +67,6 @@ def write_clip(path: Path, frames: Iterable[Pixels], fps: Fraction | int = FPS) 
         stream = file.add_stream("libx264", fps, {"crf": "21", "preset": "superfast"})
         for number, pixels in enumerate(frames):
             if number == 0:
-                stream.height, stream.width = pixels.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = pixels.shape[:2]
             file.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
         file.mux(stream.encode())

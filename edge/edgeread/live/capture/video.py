@@ -106,7 +106,7 @@ class _Decoder:
             raise InputError(f"{name}: holds no video")
         self._container, self._name, self._report = container, name, report
         self.stream = container.streams.video[0]
-        self.stream.thread_count = 1
+        self.stream.codec_context.thread_count = 1
         self.period = 1 / float(self.stream.guessed_rate or 15)
         self.end = 0.0  # of the latest packet in any stream, in seconds
         self.count = 0
