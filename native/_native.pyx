@@ -2,10 +2,10 @@
 # cython: initializedcheck=False, auto_pickle=False, autotestdict=False
 """The pipeline's per-pixel and per-region loops. All run without the GIL and never recurse."""
 
-from libc.math cimport atan, atan2, ceil, copysign, cos, exp, fabs, log, log1p, sin, sqrt
+from libc.math cimport atan, atan2, ceil, copysign, cos, exp, fabs, floor, log, log1p, sin, sqrt
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport abs as int_abs, free, realloc
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 import numpy as np
 
@@ -22,6 +22,8 @@ include "bands.pxi"
 include "curves.pxi"
 include "textmap.pxi"
 include "resample.pxi"
+include "strips.pxi"
+include "marks.pxi"
 include "turn.pxi"
 include "contrast.pxi"
 include "regions.pxi"

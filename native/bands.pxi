@@ -27,6 +27,7 @@ cdef struct Moments:    # sums over a group of pieces; u runs along the group an
 # A lesser one is a parabola, along which they stay parallel, as on a curling page.
 cdef float ARC = 0.07
 cdef float WIDEST_ARC = 2.8  # radians on each side of the middle, so that the ends never meet
+cdef float ARC_LENGTH = 16.0 / 3  # times the bend's square, which an arc adds to its chord's
 cdef float WAVE_GAIN = 2.598  # brings the peak of s (1 - s^2) to 1
 
 cdef struct Arc:
@@ -115,6 +116,57 @@ def band_points(const float[:, ::1] rows, const float[:, ::1] places, bint inver
                 spot = point_of(bands + index, places[index, 0], places[index, 1])
             out[index, 0], out[index, 1] = spot.x, spot.y
     return result
+
+
+def measure_bands(const float[:, ::1] rows):
+    """A row for each band: its height, length and aspect, its centre, and its direction."""
+    cdef const Band *band = as_bands(rows)
+    result = np.empty((rows.shape[0], 7), np.float32)
+    cdef float[:, ::1] out = result
+    cdef float height, length
+    cdef Py_ssize_t index
+    for index in range(rows.shape[0]):
+        height, length = (band.height0 + band.height1) / 2, length_of(band)
+        out[index, 0], out[index, 1] = height, length
+        out[index, 2] = sqrt(length * length + ARC_LENGTH * band.bend * band.bend) / height
+        out[index, 3], out[index, 4] = (band.x0 + band.x1) / 2, (band.y0 + band.y1) / 2
+        out[index, 5], out[index, 6] = (band.x1 - band.x0) / length, (band.y1 - band.y0) / length
+        band += 1
+    return result
+
+
+def band_parts(const float[:, ::1] rows, const float[:, :] extents):
+    """A part of each band, given as shares of it: left, top, right and bottom."""
+    cdef const Band *bands = as_bands(rows)
+    if extents.shape[0] != rows.shape[0] or extents.shape[1] != 4:
+        raise ValueError("each band needs four numbers")
+    result = new_bands(rows.shape[0])
+    cdef Band *part = <Band *>as_bands(result)
+    cdef float left, top, right, bottom
+    cdef Spot start, end
+    cdef Py_ssize_t index
+    for index in range(rows.shape[0]):
+        left, top = extents[index, 0], extents[index, 1]
+        right, bottom = extents[index, 2], extents[index, 3]
+        part[0] = bands[index]
+        start = point_of(part, left, (top + bottom) / 2)
+        end = point_of(part, right, (top + bottom) / 2)
+        part.x0, part.y0, part.x1, part.y1 = start.x, start.y, end.x, end.y
+        part.height0 = height_of(bands + index, left) * (bottom - top)
+        part.height1 = height_of(bands + index, right) * (bottom - top)
+        part.bend *= (right - left) ** 2
+        part.wave *= (right - left) ** 3
+        part += 1
+    return result
+
+
+cdef void resize_band(Band *band, float across, float down) noexcept nogil:
+    """To the same place in a picture of another size."""
+    cdef float size = sqrt(across * down)
+    band.x0, band.y0 = band.x0 * across, band.y0 * down
+    band.x1, band.y1 = band.x1 * across, band.y1 * down
+    band.height0, band.height1 = band.height0 * size, band.height1 * size
+    band.bend, band.wave = band.bend * size, band.wave * size
 
 
 def band_boxes(const float[:, ::1] rows, float reach):

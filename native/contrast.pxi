@@ -1,5 +1,5 @@
 # The text map's input: a plane with its local brightness and contrast taken out.
-# Depends on buffer.pxi.
+# Depends on buffer.pxi, and on textmap.pxi for `CELL_SIDE`.
 
 cdef enum:
     BLOCK = 8           # statistics are taken over three blocks by three, and interpolated
@@ -47,46 +47,69 @@ cdef Level level_round(
     return Level(mean, 1 / sqrt(max(square / count - mean * mean, 0.0) + NOISE_VARIANCE))
 
 
-cdef void spread_levels(const Level *levels, int across, int width, float *out) noexcept nogil:
-    """A row of blocks interpolated to a row of means followed by a row of gains."""
-    cdef int x, left, right
-    cdef float place
+cdef void spread_levels(const Level *levels, int across, float *means) noexcept nogil:
+    """A row of blocks interpolated to a row of means, and one of gains after it.
+
+    Both start half a block before the plane does, and are a block longer than its blocks.
+    """
+    cdef float *gains = means + (across + 1) * BLOCK
+    cdef Level left, right
+    cdef float share
+    cdef int block, x
+    for block in range(across + 1):
+        left, right = levels[max(block - 1, 0)], levels[min(block, across - 1)]
+        for x in range(BLOCK):
+            share = (x + <float>0.5) / BLOCK
+            means[block * BLOCK + x] = left.mean + share * (right.mean - left.mean)
+            gains[block * BLOCK + x] = left.gain + share * (right.gain - left.gain)
+
+
+cdef inline void normalise_row(
+    const uint8_t *pixels, int width, const float *upper, const float *lower, int span, float share,
+    float *out,
+) noexcept nogil:
+    """A row that lies a share of the way between two spread ones, whose gains are `span` on."""
+    cdef Py_ssize_t x
     for x in range(width):
-        place = max((x + <float>0.5) / BLOCK - <float>0.5, <float>0)
-        left = <int>place
-        right, place = min(left + 1, across - 1), place - left
-        out[x] = levels[left].mean + place * (levels[right].mean - levels[left].mean)
-        out[width + x] = levels[left].gain + place * (levels[right].gain - levels[left].gain)
+        out[x] = (pixels[x] - upper[x] - share * (lower[x] - upper[x])) * (
+            upper[span + x] + share * (lower[span + x] - upper[span + x])
+        )
 
 
-def normalise_contrast(const uint8_t[:, ::1] plane, float[:, ::1] out):
-    """Fill the top left of `out` with (pixel - local mean) / local standard deviation."""
+def normalise_contrast(const uint8_t[:, ::1] plane, float[:, :, ::1] out):
+    """Fill the top left of `out` with (pixel - local mean) / local standard deviation.
+
+    `out` goes by the row and the column of a cell, and then by the pixels in it.
+    """
     cdef int height = plane.shape[0], width = plane.shape[1]
-    if not 0 < height <= out.shape[0] or not 0 < width <= out.shape[1]:
+    if not 0 < height <= CELL_SIDE * out.shape[0] or not 0 < width <= CELL_SIDE * out.shape[1]:
         raise ValueError("the plane must have pixels, and fit the output")
+    if out.shape[2] != CELL_SIDE * CELL_SIDE:
+        raise ValueError("a cell has sixteen pixels")
     cdef int across = (width + BLOCK - 1) // BLOCK, down = (height + BLOCK - 1) // BLOCK
+    cdef int span = (across + 1) * BLOCK, row, x, y
     cdef Buffer block_memory = Buffer(), row_memory = Buffer()
     cdef Level *blocks = <Level *>block_memory.reserve(sizeof(Level) * across * (down + 1))
     cdef Level *levels = blocks + across * down
-    cdef float *upper = <float *>row_memory.reserve(4 * sizeof(float) * width)
-    cdef float *lower = upper + 2 * width
-    cdef const uint8_t *pixels
-    cdef float *result
-    cdef float share
-    cdef int row, x, y
+    cdef float *upper = <float *>row_memory.reserve(5 * sizeof(float) * span)
+    cdef float *lower = upper + 2 * span
+    cdef float *result = <float *>memset(upper + 4 * span, 0, sizeof(float) * span)
     with nogil:
         sum_blocks(plane, blocks, across, <uint32_t *>upper)
         for row in range(down + 1):  # the pixels between the middles of this row and the last
             upper, lower = lower, upper
             for x in range(across):
                 levels[x] = level_round(blocks, across, down, x, min(row, down - 1))
-            spread_levels(levels, across, width, lower)
+            spread_levels(levels, across, lower)
             if row == 0:
-                spread_levels(levels, across, width, upper)
+                spread_levels(levels, across, upper)
             for y in range(max(row * BLOCK - BLOCK // 2, 0), min(row * BLOCK + BLOCK // 2, height)):
-                share = (y + <float>0.5) / BLOCK + <float>0.5 - row
-                pixels, result = &plane[y, 0], &out[y, 0]
-                for x in range(width):
-                    result[x] = (pixels[x] - upper[x] - share * (lower[x] - upper[x])) * (
-                        upper[width + x] + share * (lower[width + x] - upper[width + x])
+                normalise_row(
+                    &plane[y, 0], width, upper + BLOCK // 2, lower + BLOCK // 2, span,
+                    (y + <float>0.5) / BLOCK + <float>0.5 - row, result,
+                )
+                for x in range((width + CELL_SIDE - 1) // CELL_SIDE):
+                    memcpy(
+                        &out[y // CELL_SIDE, x, y % CELL_SIDE * CELL_SIDE], result + x * CELL_SIDE,
+                        CELL_SIDE * sizeof(float),
                     )

@@ -73,10 +73,12 @@ cdef int offer(Guess *beam, int size, Guess guess) noexcept nogil:
 cdef int likeliest(const float[:, ::1] probabilities, int column, int32_t *choices) noexcept nogil:
     """A column's best classes in falling order, or just the blank if none is likely enough."""
     cdef int code, place, count = 0
+    cdef float left = 1
     choices[0] = 0
     for code in range(probabilities.shape[1]):
         if not probabilities[column, code] >= LEAST_CHOICE:
             continue
+        left -= probabilities[column, code]
         place = count
         while place and probabilities[column, choices[place - 1]] < probabilities[column, code]:
             if place < CHOICES:
@@ -85,6 +87,8 @@ cdef int likeliest(const float[:, ::1] probabilities, int column, int32_t *choic
         if place < CHOICES:
             choices[place] = code
             count = min(count + 1, CHOICES)
+        if left < LEAST_CHOICE:
+            break
     return max(count, 1)
 
 

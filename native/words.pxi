@@ -234,6 +234,39 @@ def spell_words(
     return numbers[0, :size], numbers[1, :size], numbers[2, :found + 1], result[:found]
 
 
+def judge_words(
+    const float[:, ::1] words, line, const float[:, ::1] inputs, const float[:, ::1] outputs
+):
+    """Two probabilities for each word, from a network with one rectified hidden layer.
+
+    `inputs` has a row of weights for each piece of the word's evidence, then for each of the
+    line's, and then the biases. `outputs` has a row for each hidden unit, and then the biases.
+    """
+    cdef Py_ssize_t own = words.shape[1], units = inputs.shape[1], word, unit, piece
+    if inputs.shape[0] != own + len(line) + 1 or outputs.shape[0] != units + 1:
+        raise ValueError("the weights don't fit the evidence")
+    if outputs.shape[1] != 2:
+        raise ValueError("there are two questions")
+    cdef Buffer memory = Buffer()
+    cdef float *shared = <float *>memory.reserve(units * sizeof(float))
+    cdef float value, first, second
+    memset(shared, 0, units * sizeof(float))
+    for piece, value in enumerate((*line, 1), own):
+        for unit in range(units):
+            shared[unit] += value * inputs[piece, unit]
+    result = []
+    for word in range(words.shape[0]):
+        first, second = outputs[units, 0], outputs[units, 1]
+        for unit in range(units):
+            value = shared[unit]
+            for piece in range(own):
+                value += words[word, piece] * inputs[piece, unit]
+            if value > 0:
+                first, second = first + value * outputs[unit, 0], second + value * outputs[unit, 1]
+        result.append((1 / (1 + exp(-first)), 1 / (1 + exp(-second))))
+    return result
+
+
 def word_extents(
     const float[:, ::1] edges, const int64_t[::1] places, const int64_t[::1] starts, float aspect,
     float slack,

@@ -65,12 +65,15 @@ def pixels(draw):
     _native.refine_motion(image, later, back, 1, draw.number(0, 3), draw.number(0, 3))
     _native.turn_plane(later, draw.floats(3, 2).astype(float), out)
     _native.changed_pixels(image, later, back, 1, 12, 0.5)
-    out = np.zeros((draw.number(0, 8), 30), np.float32)
-    _native.cut(
-        image, GREY, draw.floats(2, 11), draw.indices(2, 20), draw.indices(2, 14), out, True
-    )
     _native.colour_covariances(image, draw.floats(2, 11), draw.number(0, 9))
-    _native.normalise_contrast(later, np.empty((draw.number(0, 140), 140), np.float32))
+    with suppress(ValueError):
+        _native.normalise_contrast(later, np.empty((draw.number(0, 40), 35, 16), np.float32))
+    with suppress(ValueError):
+        _native.first_ink(draw.floats(draw.number(0, 4), 2, 9), draw.number(-1, 9), 0.3, 0.25)
+    bands, widths = draw.floats(2, 11), draw.indices(2, 80)
+    bands.view(np.int32)[:, -1] = draw.indices(2, 2)
+    shape = draw.number(0, 8), widths, draw.number(0, 3)
+    _native.cut_strips(image, later[:, :, None], 9, [GREY, (0, 0, 256, 0)], bands, *shape, True)
 
 
 def geometry(draw):
@@ -82,6 +85,7 @@ def geometry(draw):
     _native.follow_pieces(_native.fit_bands(rows, a, 0.5), rows, a, 2)
     _native.in_line(rows, a, b, 1.5, 0.9, 0.3, 1)
     _native.dice_bands(rows, b)
+    _native.measure_bands(_native.band_parts(rows, draw.floats(count, 4)))
     _native.map_pieces(draw.floats(count, 3, 6)[::2], 0.6, (2, 36), (0, 0), (1, 2), 0)
     _native.along_same_line(rows, a, b, 0.5, 2, 0.4, 1, draw.source.ConsumeBool())
     for function in (_native.survivors, _native.groups, _native.best_links):
@@ -99,6 +103,9 @@ def text(draw):
     words = draw.bytes(known, 6).astype(np.uint32) % 5
     word = draw.bytes(draw.number(0, 8)).astype(np.uint32) % 5
     _native.nearest_words(word, 30, words, _native.letter_sets(words), draw.number(-1, 9))
+    with suppress(ValueError):
+        weights = draw.floats(draw.number(4, 6), known), draw.floats(draw.number(0, 6), 2)
+        _native.judge_words(draw.floats(classes, 3), [0.5], *weights)
     probabilities, prior = draw.floats(draw.number(0, 30), classes), np.zeros(32**3, np.float32)
     letters, hashes = (draw.bytes(n).astype(np.uint32) for n in (classes, known))
     _native.beam_search(

@@ -65,7 +65,8 @@ def test_contrast_is_normalised_by_the_interpolated_statistics_of_blocks(shape):
     for axis, side in enumerate(shape):
         places, known = (np.arange(side) + 0.5) / 8 - 0.5, np.arange(blocks[axis])
         levels = np.apply_along_axis(lambda v, p=places, k=known: np.interp(p, k, v), axis, levels)
-    found = text_map.normalised(plane)[0, 0]
+    cells = text_map.normalised(plane)[0]
+    found = np.block([[cell.reshape(4, 4) for cell in row] for row in cells])
     expected = np.zeros_like(found)
     expected[: shape[0], : shape[1]] = (plane - levels[..., 0]) * levels[..., 1]
     np.testing.assert_allclose(found, expected, atol=2e-3)
@@ -136,6 +137,12 @@ def test_of_lines_that_lie_across_each_other_the_better_is_kept():
     assert one_each(Bands.joined([paragraph, slanted, rows])).height.tolist() == [20] * 3
     letters, pattern = level(0, 300, 50, 90, 0.9), level(30, 70, 30, 8, 0.92)
     assert one_each(Bands.joined([letters, pattern])).height.tolist() == [90]
+
+
+@pytest.mark.parametrize("height", [16, 30, 44])
+def test_sure_small_print_survives_the_band_of_a_heading(height):
+    heading, small = level(0, 300, 50, 90, 0.98), level(20, 200, 80, height, 0.85)
+    assert sorted(one_each(Bands.joined([heading, small])).height) == [height, 90]
 
 
 def test_a_weak_large_line_does_not_swallow_a_sure_small_one():
@@ -279,4 +286,5 @@ def test_the_maps_targets_point_at_the_middle_of_the_drawn_line():
     )
     inside = (np.minimum(x, y) >= 0) & (np.maximum(x, y) < 128)
     assert inside.sum() > 500
-    assert np.mean(np.abs(batch.inputs[crop[inside], 0, y[inside], x[inside]]) > 1) > 0.9
+    planes = batch.inputs.reshape(-1, 32, 32, 4, 4).swapaxes(2, 3).reshape(-1, 128, 128)
+    assert np.mean(np.abs(planes[crop[inside], y[inside], x[inside]]) > 1) > 0.9

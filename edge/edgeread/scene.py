@@ -27,7 +27,6 @@ PROJECTIONS = {
 _PROJECTIONS = list(PROJECTIONS.values())
 CHANNELS = (*PROJECTIONS, "gradient", "hue", "saturation")
 INTENSITY = CHANNELS.index("intensity")
-_OVERVIEW = -1  # as the source of a strip, in place of a channel of the full image
 SHARED_SAMPLES = 400_000  # scaling fewer than this doesn't pay for waking a thread
 CROP_ROWS = 300  # a higher picture isn't taken for a crop of one line
 ENOUGH_ROWS = 0.9  # of a strip's: print as high as this in the overview is cut from there
@@ -103,8 +102,7 @@ class Scene:
         self.coloured = colours == 3
         self.scale = min(1.0, math.sqrt(WORKING_PIXELS / (self.height * self.width)))
         self.overview = self._scaled("intensity", View())
-        across, down = self.overview.shape[1] / self.width, len(self.overview) / self.height
-        self._to_overview = across, down, self.scale
+        self._sources = self.pixels, self.overview[:, :, None]
 
     def _scaled(self, channel: str, view: View) -> Bytes:
         left, top, right, bottom = view.window or (0, 0, self.width, self.height)
@@ -143,8 +141,7 @@ class Scene:
         plain = lines.copy()
         plain.stacked[:] = 0
         strips, firsts = self.cut(plain, rows, widths, standard=False)
-        offsets = np.array(_PROJECTIONS)[lines.channel, 3] / 256
-        return (strips + offsets.repeat(widths)).clip(0, 255).astype(np.uint8), firsts
+        return strips.astype(np.uint8), firsts
 
     def _side_by_side(self, view: Bands, rows: int) -> Bytes:
         width = np.array([view.strip_width(stacked.PROBE_ROWS)])
@@ -184,18 +181,7 @@ class Scene:
     def _cut(
         self, lines: Bands, rows: int, widths: Indices, gap: int, standard: bool
     ) -> tuple[Floats, Indices]:
-        ends = (widths + gap).cumsum()
-        firsts = ends - widths - gap
-        out = np.zeros((rows, ends[-1] if len(ends) else 0), np.float32)
-        large = lines.start_height >= ENOUGH_ROWS * rows / self.scale
-        sources = np.where(large & (lines.channel == INTENSITY), _OVERVIEW, lines.channel)
-        distinct = set(sources.tolist())
-        for source in distinct:
-            chosen = sources == source if len(distinct) > 1 else slice(None)
-            image, geometry = self.pixels, lines[chosen]
-            if source == _OVERVIEW:
-                image, geometry = self.overview[:, :, None], geometry.scaled(*self._to_overview)
-            projection = _PROJECTIONS[max(source, INTENSITY)]
-            places = firsts[chosen], widths[chosen]
-            _native.cut(image, projection, geometry.rows, *places, out, standard=standard)
-        return out, firsts
+        large = ENOUGH_ROWS * rows / self.scale
+        return _native.cut_strips(
+            *self._sources, large, _PROJECTIONS, lines.rows, rows, widths, gap, standard
+        )

@@ -12,10 +12,11 @@ from edgeread.scene import PROJECTIONS
 
 def cut(grey: NDArray[np.uint8], bands: Bands, width: int, standard: bool) -> Floats:
     """A strip for each band of the picture: (band, row, column)."""
-    strips = np.zeros((ROWS, len(bands) * width), np.float32)
-    firsts, widths = np.arange(len(bands)) * width, np.full(len(bands), width)
-    picture, projection = grey[:, :, None], PROJECTIONS["intensity"]
-    _native.cut(picture, projection, bands.rows, firsts, widths, strips, standard=standard)
+    picture, projections = grey[:, :, None], [PROJECTIONS["intensity"]]
+    widths = np.full(len(bands), width)
+    strips, _ = _native.cut_strips(
+        picture, picture, np.inf, projections, bands.rows, ROWS, widths, 0, standard
+    )
     return strips.reshape(ROWS, len(bands), width).swapaxes(0, 1)
 
 

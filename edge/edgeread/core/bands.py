@@ -13,8 +13,9 @@ from edgeread.core.arrays import Floats, Indices, Mask
 _START, _END, _HEIGHTS = slice(0, 2), slice(2, 4), slice(4, 6)
 _BEND, _WAVE, _SCORE, _STACKED, _CHANNEL, _COLUMNS = range(6, 12)
 _REVERSED = (2, 3, 0, 1, 5, 4, _BEND, _WAVE, _SCORE, _STACKED, _CHANNEL)
+# The columns of `measure_bands`.
+_HEIGHT, _LENGTH, _ASPECT, _CENTRE, _DIRECTION = 0, 1, 2, slice(3, 5), slice(5, 7)
 _CORNERS = np.array([[(0, 0), (1, 0), (1, 1), (0, 1)]], np.float32)
-_ARC_LENGTH = np.float32(4 / 3**0.5)  # an arc is as long as hypot(chord, this times its bend)
 _QUARTER_TURN = np.array([-1, 1], np.float32)
 
 
@@ -154,27 +155,25 @@ class Bands:
 
     @property
     def height(self) -> Floats:
-        return (self.rows[:, 4] + self.rows[:, 5]) / 2
+        return _native.measure_bands(self.rows)[:, _HEIGHT]
 
     @property
     def length(self) -> Floats:
         """From end to end, in a straight line."""
-        rows = self.rows
-        return np.hypot(rows[:, 2] - rows[:, 0], rows[:, 3] - rows[:, 1])
+        return _native.measure_bands(self.rows)[:, _LENGTH]
 
     @property
     def aspect(self) -> Floats:
         """The length along the bend in heights, which is about the number of letters."""
-        along: Floats = np.hypot(self.length, _ARC_LENGTH * self.bend)
-        return along / self.height
+        return _native.measure_bands(self.rows)[:, _ASPECT]
 
     @property
     def centre(self) -> Floats:
-        return (self.start + self.end) / 2
+        return _native.measure_bands(self.rows)[:, _CENTRE].copy()
 
     @property
     def direction(self) -> Floats:
-        return (self.end - self.start) / np.maximum(self.length, 1e-6)[:, None]
+        return _native.measure_bands(self.rows)[:, _DIRECTION]
 
     @property
     def corners(self) -> Floats:
@@ -234,13 +233,7 @@ class Bands:
 
     def parts(self, extents: Floats) -> "Bands":
         """A part of each band: its left, top, right and bottom are shares of the band."""
-        result, (left, top, right, bottom) = self.copy(), extents.T
-        for side, (point, along) in enumerate(((result.start, left), (result.end, right))):
-            point[:] = self.points(along, (top + bottom) / 2)
-            result.end_heights[:, side] = self.height_at(along) * (bottom - top)
-        result.bend[:] *= (right - left) ** 2
-        result.wave[:] *= (right - left) ** 3
-        return result
+        return Bands(_native.band_parts(self.rows, np.asarray(extents, np.float32)))
 
     def diced(self, counts: int | Indices) -> "Bands":
         """Each band as so many short, straight ones."""

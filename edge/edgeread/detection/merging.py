@@ -20,6 +20,10 @@ BEATEN, SWALLOWED = 0.4, 0.7  # the shares of a line that better ones, or one as
 LINE_PITCH = 1.5  # heights that a line accounts for, of a taller one that it lies in
 STUB = 2  # pieces: a repeat that adds no more than these only overshoots the better line's ends
 WORD = 1.5  # heights: a shorter line may be an emblem, which has no claim on the print in it
+# Times that a heading is higher than the print that it may overlap. Beyond that, a stroke of the
+# heading could hold the lower line, which is then a pattern, such as a row of lamps.
+SMALL_PRINT = 1.8, 8
+SURE, LEAST_SMALL = 0.78, 2.0  # the score and the length in heights that such print needs
 NEARLY = 0.05  # scores that differ by less are equally good
 LENGTH_MERIT = 0.03  # a long line is better evidence than a short one with the same score
 
@@ -45,6 +49,16 @@ def merged(pieces: Bands, labels: Indices) -> tuple[Bands, Indices]:
     return lines, labels
 
 
+def _is_small_print(lines: Bands, others: Bands) -> Mask:
+    """Which lines are sure print beside the others, whose bands may take them in.
+
+    From afar, a whole paragraph can pass for one letter.
+    """
+    ratios, (least, most) = others.height / lines.height, SMALL_PRINT
+    small = (ratios > least) & ((ratios < most) | (others.aspect < WORD))
+    return small & (lines.score >= SURE) & (lines.aspect > LEAST_SMALL)
+
+
 def _unbeaten(
     lines: Bands, owner: Indices, counts: Indices, first: Indices, second: Indices
 ) -> Mask:
@@ -60,8 +74,10 @@ def _unbeaten(
     piece, other = np.divmod(np.unique(piece * total + other), total)
     pairs, covered = np.unique(other * total + owner[piece], return_counts=True)
     winners, losers = np.divmod(pairs, total)
-    better = winners < losers
     heights, scores = lines.height, lines.score
+    contested = ~_is_small_print(lines[losers], lines[winners])
+    winners, losers, covered = winners[contested], losers[contested], covered[contested]
+    better = winners < losers
     depth = np.minimum(LINE_PITCH * heights[winners] / heights[losers], 1)
     beaten = np.bincount(losers, covered * depth * better, total) >= BEATEN * counts
     swallowed = (covered >= SWALLOWED * counts[losers]) & (

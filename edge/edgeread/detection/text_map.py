@@ -15,7 +15,7 @@ from edgeread.core.models import Model
 from edgeread.core.threads import ONE_THREAD, ThreadPool
 from edgeread.detection.curves import curves_through
 
-INPUTS = ("local-contrast",)
+INPUTS = ("local-contrast-by-cell",)
 CELL = _native.MAP_CELL
 GRAIN = 16  # the network's coarsest stride; a plane is padded to a multiple of it
 CONTEXT = 5 * GRAIN  # no pixel further from a cell than this has a say in it
@@ -28,30 +28,32 @@ PRIOR_SUPPORT = 0.15  # cells' worth of doubt, which lowers the score of a line 
 
 
 def normalised(plane: Bytes) -> Floats:
-    """The network's input, as a batch of one."""
-    height, width = (-(-side // GRAIN) * GRAIN for side in plane.shape)
-    padded = np.zeros((1, 1, height, width), np.float32)
-    _native.normalise_contrast(plane, padded[0, 0])
+    """The network's input, as a batch of one: by row and column of cells, and then their pixels.
+
+    A convolution over whole cells is several times as fast as one over single pixels.
+    """
+    rows, columns = (-(-side // GRAIN) * GRAIN // CELL for side in plane.shape)
+    padded = np.zeros((1, rows, columns, CELL * CELL), np.float32)
+    _native.normalise_contrast(plane, padded[0])
     return padded
 
 
 def cells_of(model: Model, plane: Bytes, pool: ThreadPool = ONE_THREAD) -> Floats:
     """The map of a plane, by row and column. Threads take parts, with all the context of each."""
-    inputs = normalised(plane)
-    axis = int(plane.shape[1] > len(plane))
-    parts, grains = pool.parts(plane.size / SHARED_PIXELS), inputs.shape[2 + axis] // GRAIN
+    inputs, axis = normalised(plane)[0], int(plane.shape[1] > len(plane))
+    parts, grain = pool.parts(plane.size / SHARED_PIXELS), GRAIN // CELL
 
     def run(span: tuple[int, int]) -> Floats:
         start, stop = span
-        first = max(start - CONTEXT, 0)
-        seen = inputs.swapaxes(2, 2 + axis)[:, :, first : stop + CONTEXT].swapaxes(2, 2 + axis)
-        cells: Floats = model.run(seen)[0][0].swapaxes(0, axis)
-        return cells[(start - first) // CELL : (stop - first) // CELL].swapaxes(0, axis)
+        first = max(start - CONTEXT // CELL, 0)
+        seen = inputs.swapaxes(0, axis)[first : stop + CONTEXT // CELL].swapaxes(0, axis)
+        cells: Floats = model.run(seen[None])[0][0].swapaxes(0, axis)
+        return cells[start - first : stop - first].swapaxes(0, axis)
 
     if parts == 1:
-        cells: Floats = model.run(inputs)[0][0]
+        cells: Floats = model.run(inputs[None])[0][0]
     else:
-        cuts = [grains * part // parts * GRAIN for part in range(parts + 1)]
+        cuts = [inputs.shape[axis] // grain * part // parts * grain for part in range(parts + 1)]
         cells = np.concatenate(pool.map(run, list(pairwise(cuts))), axis)
     return cells[: -(-len(plane) // CELL), : -(-plane.shape[1] // CELL)]
 

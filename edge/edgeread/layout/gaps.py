@@ -15,8 +15,7 @@ NUMBER_ROOM = 0.45  # the blank half of a 1 and the bearing of the next digit
 SPACE_ROOM = 0.18  # with less than a space, another word may follow
 NAME_ROOM = -0.03  # a name often fills the picture, and a cut through it leaves a trace
 CROPPED = 2.0  # heights across a picture that was cropped to one line, whose ends are meant
-OVERSHOOT = 0.025  # heights by which the recognizer puts a word's ends too far out
-OVERSHOOT = 0.03  # heights by which a box passes the frame when the ink reaches it
+OVERSHOOT = 0.03  # heights by which the recognizer's boxes pass the ink
 
 
 def _beyond(point: Point, size: Size, least: float = 0) -> Edge | None:

@@ -5,7 +5,8 @@ Such a mark is too small to be found as a line, so the plain ground beside each 
 
 import numpy as np
 
-from edgeread.core.arrays import Floats, Indices, Mask
+from edgeread import _native
+from edgeread.core.arrays import Mask
 from edgeread.core.bands import Bands
 from edgeread.recognition.interface import is_number
 from edgeread.recognition.selection import AFTER, ALIGNED, BEFORE, Beside, Words
@@ -18,10 +19,8 @@ ROWS = round(PIXELS * (1 + 2 * MARGIN))
 OWN = 1  # heights of the word itself that a strip starts with, which show the ink's contrast
 BEFORE_NUMBER, IN_ROW = 3, 13  # heights that are searched
 CLEAR = 0.8  # heights of plain ground that must follow the mark
-INK, DRIFT = (
-    0.3,
-    0.25,
-)  # shares of the contrast: where ink begins, and how far the ground may change
+# Shares of the contrast: where ink begins, and how far the ground may change.
+INK, DRIFT = 0.3, 0.25
 WIDTHS = (0.2, 1.0)  # of a mark, in heights
 THICKEST = 0.3  # of a minus, likewise
 # A minus is at least this many times as wide as thick. A table's cell often holds a dot instead.
@@ -42,18 +41,11 @@ def _along_rows(labels: Bands, words: Bands) -> Bands:
     return result
 
 
-def _strips(scene: Scene, ends: Bands, reach: int) -> tuple[Bands, Mask]:
-    """The stretch past each band's end, and where it differs from the word's ground."""
-    step = ends.direction * ends.height[:, None]
-    views = Bands.of(ends.end - OWN * step, ends.end + reach * step, ends.height[:, None])
-    views.channel[:], width = ends.channel, (OWN + reach) * PIXELS
-    grey = scene.cut(views.padded(0, MARGIN), ROWS, np.full(len(views), width), standard=False)[0]
-    strips: Floats = grey.reshape(ROWS, len(views), width).swapaxes(0, 1)
-    ground = (strips[:, :1] + strips[:, -1:]) / 2
-    departure = np.abs(strips - ground)
-    contrast = departure[:, :, : OWN * PIXELS].max((1, 2), keepdims=True)
-    changed = np.abs(ground - ground[:, :, OWN * PIXELS, None]) > DRIFT * contrast
-    return views, ((departure > INK * contrast) | changed)[:, :, OWN * PIXELS + 1 :]
+def _views(ends: Bands, reach: int) -> Bands:
+    """The stretch past each band's end."""
+    heights = ends.height[:, None]
+    step = ends.direction * heights
+    return Bands.of(ends.end - OWN * step, ends.end + reach * step, heights, channel=ends.channel)
 
 
 def _sign(mark: Mask, oblong: float) -> str:
@@ -74,35 +66,37 @@ def _sign(mark: Mask, oblong: float) -> str:
     )
 
 
+def _stands_alone(start: int, stop: int, following: int) -> bool:
+    sized = WIDTHS[0] * PIXELS <= stop - start <= WIDTHS[1] * PIXELS
+    return sized and following - stop >= round(CLEAR * PIXELS)
+
+
 def _signs_past(
     scene: Scene, ends: Bands, reach: int, oblong: float
-) -> tuple[Indices, list[str], Bands]:
+) -> tuple[list[int], list[str], Bands]:
     """The bands whose next ink is a lone sign, those signs, and where they are."""
-    views, ink = _strips(scene, ends, reach)
-    inked = ink.any(1)
-    places = np.arange(inked.shape[1])
-    first = inked.argmax(1)
-    last = (~inked & (places > first[:, None])).argmax(1)
-    clear = last + round(CLEAR * PIXELS)
-    crowded = (inked & (places >= last[:, None]) & (places < clear[:, None])).any(1)
-    sized = (last - first >= WIDTHS[0] * PIXELS) & (last - first <= WIDTHS[1] * PIXELS)
-    alone = np.flatnonzero(sized & ~crowded & (clear <= len(places)))
-    signs = {
-        n: sign for n in alone.tolist() if (sign := _sign(ink[n, :, first[n] : last[n]], oblong))
-    }
-    found = np.array(list(signs), np.int64)
-    left, right = (
-        (side[found] + OWN * PIXELS + 1) / ((OWN + reach) * PIXELS) for side in (first, last)
-    )
-    bands = views[found].parts(np.stack([left, 0 * left, right, 0 * left + 1], 1))
+    views, width = _views(ends, reach), (OWN + reach) * PIXELS
+    grey = scene.cut(views.padded(0, MARGIN), ROWS, np.full(len(views), width), standard=False)[0]
+    ink, marks = _native.first_ink(grey.reshape(ROWS, -1, width), OWN * PIXELS, INK, DRIFT)
+    found, signs, extents = [], [], []
+    for n, (start, stop, following) in enumerate(marks.tolist()):
+        if _stands_alone(start, stop, following) and (sign := _sign(ink[n, :, start:stop], oblong)):
+            found.append(n)
+            signs.append(sign)
+            extents.append((start / width, 0, stop / width, 1))
+    if not found:
+        return [], [], Bands.empty()
+    bands = views[found].parts(np.array(extents))
     bands.score[:] = CONFIDENCE
-    return found, list(signs.values()), bands
+    return found, signs, bands
 
 
 def _with_hyphens(words: Words) -> Words:
     """A dash that ends a line right after a word is that word's hyphen."""
     firsts, lasts = words.ends
     dashes = [n for n in lasts[lasts > firsts].tolist() if words.texts[n] == "-"]
+    if not dashes:
+        return words
     before = np.array([n - 1 for n in dashes if words.texts[n - 1][-1].isalpha()], np.int64)
     spaces = np.hypot(*(words.bands.start[before + 1] - words.bands.end[before]).T)
     return words.with_joined(before[spaces < HYPHEN_SPACE * words.bands.height[before]], "-")

@@ -41,11 +41,9 @@ class Confidence:
 
     def __init__(self, weights: dict[str, Any]) -> None:
         """`inputs` has the weights of each piece of evidence, by name."""
-        inputs = np.array([weights["inputs"][name] for name in EVIDENCE], np.float32)
-        self._words, self._line = np.split(inputs, [len(_native.WORD_EVIDENCE)])
-        self._hidden_biases = np.array(weights["hidden_biases"], np.float32)
-        self._outputs = np.array(weights["outputs"], np.float32)
-        self._output_biases = np.array(weights["output_biases"], np.float32)
+        inputs = [weights["inputs"][name] for name in EVIDENCE]
+        self._inputs = np.array([*inputs, weights["hidden_biases"]], np.float32)
+        self._outputs = np.array([*weights["outputs"], weights["output_biases"]], np.float32)
 
     @classmethod
     def stored_in(cls, model: Model) -> "Confidence | None":
@@ -56,9 +54,6 @@ class Confidence:
         except (ValueError, TypeError, KeyError):
             raise ModelError(f"{model.path}: its {METADATA_KEY} is damaged") from None
 
-    def __call__(self, words: Floats, line: LineEvidence) -> list[list[float]]:
+    def __call__(self, words: Floats, line: LineEvidence) -> list[tuple[float, float]]:
         """For each word, the probabilities that it is right and that it is print."""
-        hidden = words @ self._words + (np.dot(line, self._line) + self._hidden_biases)
-        odds = np.maximum(hidden, 0) @ self._outputs + self._output_biases
-        logistic: list[list[float]] = (0.5 + 0.5 * np.tanh(odds / 2)).tolist()
-        return logistic
+        return _native.judge_words(np.ascontiguousarray(words), line, self._inputs, self._outputs)

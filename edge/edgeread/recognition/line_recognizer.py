@@ -129,6 +129,8 @@ class LineRecognizer:
         if line.start_height[0] < MIN_HEIGHT:
             return Transcript(view, [])
         transcript = self.read_view(scene, view, expected)
+        if longer := recutting.lengthened(transcript):
+            transcript = recutting.fuller(transcript, self.read_view(scene, longer, expected))
         tokens = marks.with_cents(marks.without_stray_dots(transcript.tokens))
         tokens = marks.with_spaced_words(tokens, expected.prior)
         if marks.is_mirrored(tokens, expected.prior):

@@ -13,6 +13,7 @@ from edgeread.core.arrays import Floats, Indices
 from edgeread.core.bands import Bands
 from edgeread.recognition.confidence import LineEvidence
 from edgeread.recognition.interface import Token, Transcript, is_number
+from edgeread.recognition.selection import trusted
 from edgeread.results import GAP
 
 SLACK = 0.06  # heights round a word's ink, so that its box holds all of it
@@ -22,6 +23,8 @@ WHOLE_SHARE = 0.5  # of a line's characters in doubt, from which all of it is cu
 MEANINGLESS = 0.9  # a line that is so surely upside down or foreign gains nothing from another cut
 AGREEMENT = 0.5  # of its doubt, which a word loses to a sure reading of it as the same
 DISPUTE = 0.3  # of its confidence, which a number loses to a sure reading of it as another
+NO_ROOM, FURTHER = 0.12, 1.2  # a view's heights: past its last word, and that it is then given more
+LEAST_GAINED = 0.3  # characters by which the longer view must read better
 
 
 class Framing(NamedTuple):
@@ -140,6 +143,19 @@ def better(first: Cut, second: Cut, whole: bool) -> Cut:
     best, other = (second, first) if wins else (first, second)
     tokens = compared(best.transcript, other.transcript)
     return best._replace(transcript=best.transcript._replace(tokens=tokens))
+
+
+def lengthened(read: Transcript) -> Bands | None:
+    """A longer view, if a word was read right up to an end of this one, which may have cut it."""
+    if not trusted(read) or read.view.stacked[0]:
+        return None
+    length, start, end = read.length, read.tokens[0].extent[0], read.tokens[-1].extent[2]
+    before, after = (FURTHER / length * (room * length < NO_ROOM) for room in (start, 1 - end))
+    return read.view.parts(np.array([[-before, 0, 1 + after, 1]])) if before or after else None
+
+
+def fuller(short: Transcript, long: Transcript) -> Transcript:
+    return long if long.merit > short.merit + LEAST_GAINED else short
 
 
 def spliced(line: Transcript, span: range, again: Transcript) -> Transcript:

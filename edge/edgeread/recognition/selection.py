@@ -25,6 +25,8 @@ PROSE_WORDS = 4  # a line of so many is no name, and no label with a leader
 UNREAD_END = 2.5  # heights of such a line that gave nothing, from which they are a gap
 NOT_TEXT = 0.5  # the probability of being upside down, mirrored or foreign that drops a line
 FOREIGN, FOREIGN_LETTERS = 0.8, 2.5  # so probable, and so long in all, before it is reported
+# Two words that are so sure and so unlike in size are both print, as in a logo.
+BOTH_PRINT, OTHER_SIZE = 0.7, 1.8
 ALIGNED = math.cos(math.radians(15))
 
 
@@ -53,7 +55,8 @@ class Words(NamedTuple):
     @property
     def ends(self) -> tuple[Indices, Indices]:
         """The first word of each line that has any, and the last."""
-        changes = np.flatnonzero(np.diff(self.lines, prepend=-1, append=-1))
+        lines = np.concatenate([[-1], self.lines, [-1]])
+        changes = (lines[1:] != lines[:-1]).nonzero()[0]
         return changes[:-1], changes[1:] - 1
 
     def with_joined(self, firsts: Indices, link: str) -> "Words":
@@ -162,6 +165,9 @@ def unrivalled(words: Words) -> Words:
     merit /= 1 + glancing
     along, down = words.bands[a].locate(words.bands[b].centre)
     inside = (np.abs(along - 0.5) < 0.5) & (np.abs(down - 0.5) < 0.45)
+    heights, scores = words.bands.height, words.bands.score
+    sure = np.minimum(scores[a], scores[b]) >= BOTH_PRINT
+    inside &= ~sure | (np.abs(np.log(heights[a] / heights[b])) < math.log(OTHER_SIZE))
     rank = np.argsort(np.argsort(-merit, kind="stable"))
     a, b = a[inside], b[inside]
     winners, losers = np.where(rank[a] < rank[b], (a, b), (b, a))

@@ -135,12 +135,24 @@ def _masonry(rng: random.Random) -> Pixels:
     return ground.astype(np.float32)
 
 
+def _halftone(rng: random.Random, photo: Pixels) -> Pixels:
+    """As a press prints a photo, and at times as a scanner then makes it black or white."""
+    y, x = np.indices(photo.shape, np.float32) * (2 * np.pi / rng.uniform(2.2, 9))
+    turn = rng.choice((0, np.pi / 4, np.pi / 4, rng.random()))
+    screen = np.sin(x * np.cos(turn) + y * np.sin(turn)) + np.sin(
+        y * np.cos(turn) - x * np.sin(turn)
+    )
+    screen = rng.uniform(0, 0.7) * noise(rng, *photo.shape) + screen * (rng.random() < 0.85)
+    dots = (0.5 + rng.choice((1, 20)) * ((photo - 128) / 64 + screen)).clip(0, 1)
+    return np.asarray(rng.uniform(5, 60) + dots * rng.uniform(120, 195), np.float32)
+
+
 class SceneDrawer:
     def __init__(self, sheets: SheetMaker, backgrounds: Backgrounds) -> None:
         self.sheets, self.backgrounds = sheets, backgrounds
 
     def _canvas(self, rng: random.Random) -> Canvas:
-        """Mostly a photo; at times with speckle as of gravel or leaves, or with railings."""
+        """Mostly a photo; at times with speckle as of gravel or leaves, railings or a screen."""
         ground, draw = self.backgrounds.window(rng, SIDE, SIDE), rng.random()
         if draw < 0.15:
             ground += rng.uniform(15, 60) * clouds(rng, SIDE, SIDE, rng.uniform(1.5, 7))
@@ -151,6 +163,8 @@ class SceneDrawer:
             across, down = (np.sin(np.arange(SIDE) / rng.uniform(1, 6)) for _ in range(2))
             grid = np.outer(down > rng.uniform(-1, 0.5), across > rng.uniform(-0.7, 0.7))
             ground += rng.uniform(-90, 90) * grid * (clouds(rng, SIDE, SIDE, 200) > 0)
+        elif draw < 0.39:
+            ground = _halftone(rng, cv2.blur(ground, (5, 5)))
         return Canvas(ground)
 
     def _add_sign(self, rng: random.Random, canvas: Canvas, tallest: float) -> None:

@@ -178,18 +178,17 @@ class Batch(NamedTuple):
 
 def batch_of(rng: random.Random, examples: list[Example]) -> Batch:
     cells = CROP // STRIDE
-    inputs = np.empty((len(examples), 1, CROP, CROP), np.float32)
+    inputs = np.empty((len(examples), cells, cells, STRIDE * STRIDE), np.float32)
     nearest = np.zeros((len(examples), cells, cells), SEGMENT)
     owners = np.empty(nearest.shape, np.int16)
     for index, example in enumerate(examples):
         view = _framing(rng, example)
-        _native.normalise_contrast(_crop(rng, example, view), inputs[index, 0])
+        _native.normalise_contrast(_crop(rng, example, view), inputs[index])
         how = {"flags": cv2.INTER_NEAREST, "borderValue": OUTSIDE}
         owners[index] = _warped(example.owners, view, 2, STRIDE, **how)
-        if (outside := owners[index] == OUTSIDE).any():  # as the runtime pads a plane
-            inputs[index, 0][outside.repeat(STRIDE, 0).repeat(STRIDE, 1)] = 0
         if len(example.segments):
             nearest[index] = _in_crop(example.segments, view).take(owners[index].clip(0))
+    inputs[owners == OUTSIDE] = 0  # as the runtime pads a plane
     complete = np.array([example.complete for example in examples])[:, None, None]
     weights = np.array([example.weight for example in examples], np.float32)[:, None, None]
     return _targets(inputs, nearest, owners >= 0, complete, weights)

@@ -13,7 +13,7 @@ SPREAD = (2.0, 1, 1, 1, 2, 2)
 
 
 class Network(nn.Module):
-    """Planes (plane, 1, rows, columns) to cells (plane, rows / 4, columns / 4, FIELDS).
+    """The pixels of cells (plane, row, column, 16) to their fields (plane, row, column, FIELDS).
 
     The head works at every eighth pixel and answers for four cells, which is much cheaper than
     going back up to every fourth.
@@ -22,9 +22,9 @@ class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.fine = nn.Sequential(
-            Block(1, 16, (4, 4), (2, 2)),
-            Block(16, 32, (3, 3), (2, 2)),
-            Block(32, 32, (3, 3), (2, 2)),
+            Block(16, 32, (2, 2), padding=(1, 1)),
+            Block(32, 32, (3, 3), (2, 2), padding=(0, 0)),
+            Block(32, 32, (3, 3)),
             Block(32, 32, (3, 3)),
         )
         self.coarse = nn.Sequential(
@@ -38,7 +38,7 @@ class Network(nn.Module):
         self.head = nn.Linear(48, 4 * FIELDS)
 
     def forward(self, planes: torch.Tensor) -> torch.Tensor:
-        fine = self.fine(planes)
+        fine = self.fine(planes.permute(0, 3, 1, 2))
         features = self.joint(fine + self.coarse(fine)).permute(0, 2, 3, 1)
         with torch.autocast("cpu", enabled=False):
             weight = self.head.weight * torch.tensor(SPREAD * 4)[:, None]

@@ -112,9 +112,8 @@ def fit(network: Network, pools: list[Pool], steps: int, rate: float, seed: int)
     for step in (bar := trange(steps, desc="text map", mininterval=20)):
         chosen = rng.choices(pools, shares, k=CROPS)
         batch = batch_of(rng, [rng.choice(pool.examples) for pool in chosen])
-        planes = torch.from_numpy(batch.inputs).contiguous(memory_format=torch.channels_last)
         with torch.autocast("cpu", enabled=has_bfloat16()):
-            cells = network(planes)
+            cells = network(torch.from_numpy(batch.inputs))
         parts = losses(cells, batch)
         network.zero_grad()
         torch.autograd.backward(parts.sum())
