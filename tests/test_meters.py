@@ -103,6 +103,14 @@ def test_an_lcd_with_its_sign_and_point(text, light):
     assert shown(power_region(ANY), picture(power=text, light=light)) == text
 
 
+@pytest.mark.parametrize("light", [1, 0.15, 0.06, 0.05, 0.04])
+def test_a_digit_that_turns_in_any_light_is_not_given_as_it_was(light):
+    gauge = Gauge(power_region(ANY))
+    for minute, text in enumerate(["04284.3", "04284.4", "04284.8", "04284.9"]):
+        answer, _ = gauge.read([Frame(60 * minute, picture(power=text, light=light))] * 2)
+        assert isinstance(answer, Reason) or answer.text == text
+
+
 @pytest.mark.parametrize("value", [530.07, 530.075, 530.995, 539.992, 539.998])
 def test_drums_at_rest_and_half_way(value):
     text = shown(water_region(NumberSettings(7, 2)), picture(value))

@@ -16,6 +16,7 @@ from edgeread.scene import Scene
 from edgeread.settings import Region
 
 SAME_PICTURE = 3.0  # grey levels by which no patch of an unchanged display differs
+SAME_IN_DARK = 0.05  # or this share of its contrast, since at night a whole digit is that faint
 PATCH = 6  # pixels
 LEAST_DIGIT = 0.45  # the width of a narrow digit's cell, in heights
 MARGIN = 0.35  # heights past each end in which the ground must stay as it was
@@ -44,12 +45,17 @@ class Burst(NamedTuple):
         return [np.mean(half, 0) for half in (self.greys[:middle], self.greys[middle:]) if half]
 
 
+def _patch_means(grey: Floats) -> Floats:
+    rows, columns = (side // PATCH for side in grey.shape)
+    patches = grey[: rows * PATCH, : columns * PATCH].reshape(rows, PATCH, columns, PATCH)
+    return np.asarray(patches.mean((1, 3)))
+
+
 def _looks_the_same(first: Floats, second: Floats) -> bool:
-    rows, columns = (side // PATCH for side in first.shape)
-    if first.shape != second.shape or not rows * columns:
+    if first.shape != second.shape or min(first.shape) < PATCH:
         return False
-    patches = (first - second)[: rows * PATCH, : columns * PATCH].reshape(rows, PATCH, -1, PATCH)
-    return bool(np.abs(patches.mean((1, 3))).max() < SAME_PICTURE)
+    before, now = _patch_means(first), _patch_means(second)
+    return bool(np.abs(now - before).max() < min(SAME_PICTURE, SAME_IN_DARK * np.ptp(now)))
 
 
 class Precedent(NamedTuple):
