@@ -20,7 +20,7 @@ END_MARGIN, MARGIN = 1.2, 0.3  # in text heights; the ends recover a letter that
 TEXT_ROWS = ROWS / (1 + 2 * MARGIN)
 LEVELS = 256
 SPREAD = 48  # grey levels to the print's standard deviation, which leaves few pixels clipped
-STEP = 12  # grey levels between thresholds; a letter must keep its box over more than one step
+STEP = 10  # grey levels between thresholds; a letter must keep its box over more than one step
 # Smaller regions are marks or noise, and wider ones are several letters.
 LEAST_HEIGHT, LEAST_AREA, MOST_ASPECT = round(0.4 * TEXT_ROWS), 20, 2.2
 TRIED_HEIGHTS = np.linspace(0.1, 0.9, 12)  # quantiles; the extremes come from wrong labels

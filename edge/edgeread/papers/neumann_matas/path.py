@@ -13,7 +13,7 @@ from edgeread.papers.neumann_matas.graph import Graph
 # Lengths are in capital heights.
 LEAST_WIDTH = 0.25  # a node's score grows with its width, and an i must still count for something
 MOST_GAP = 3  # a longer gap costs no more, so that a line goes on after it
-SAME_WORD = 0.4  # across a wider gap, one letter says nothing of the next
+SAME_WORD = 0.33  # across a wider gap, one letter says nothing of the next
 MOST_OVERLAP = 0.25  # of the narrower of two neighbours, which is enough for kerning
 MOST_SHARED = 0.3  # of the range of thresholds, so that this term can't outweigh a letter's shape
 LATIN_SYMBOLS = slice(symbol("a"), symbol("z") + 1)
