@@ -17,6 +17,7 @@ from edgeread.detection.curves import curves_through
 from edgeread.detection.doubt import search_seeds
 from edgeread.detection.levels import MapSearch
 from edgeread.detection.merging import one_each
+from edgeread.detection.triage import Triage
 from edgeread.pipeline import Trace
 from edgeread.scene import CHANNELS, Scene
 from export.detector.text_map import examples
@@ -145,6 +146,12 @@ def test_sure_small_print_survives_the_band_of_a_heading(height):
     assert sorted(one_each(Bands.joined([heading, small])).height) == [height, 90]
 
 
+@pytest.mark.parametrize("height", [100, 300, 900])
+def test_a_paragraph_that_passes_for_one_letter_keeps_its_lines(height):
+    letter, line = level(0, height, 0, height, 0.97), level(10, 95, 0, 20, 0.93)
+    assert 20 in one_each(Bands.joined([letter, line])).height
+
+
 def test_a_weak_large_line_does_not_swallow_a_sure_small_one():
     lines = one_each(Bands.joined([level(0, 900, 100, 200, 0.55), level(100, 160, 60, 12)]))
     assert 12 in lines.height.tolist()
@@ -221,6 +228,14 @@ def test_a_line_is_cut_in_the_channel_that_shows_it(reader):
     upper, lower = (CHANNELS[n] for n in lines[lines.centre[:, 1].argsort()].channel)
     assert upper == "intensity"
     assert lower in ("red", "red-green")
+
+
+def test_a_weak_lone_seed_is_read_only_in_the_row_of_a_label():
+    label, value, astray = (
+        level(*at, 20, s)
+        for *at, s in [(0, 150, 50, 0.9), (400, 412, 52, 0.7), (400, 412, 120, 0.7)]
+    )
+    assert Triage().trusted(Bands.joined([label, value, astray])).centre[:, 1].tolist() == [50, 52]
 
 
 def test_lone_digits_in_a_table_are_lines(reader):

@@ -29,7 +29,7 @@ def default() -> Preset:
         views=[],
         letters=Cascade(least=0.35, accept=0.25),
         grouping=Chains(least_single=0.5),
-        verifier=Verifier(least_line=0.85, least_lone=2, kind="seed-verifier"),
+        verifier=Verifier(least_line=0.8, least_lone=2, kind="seed-verifier"),
         recognizer=Router(),
         sources=[MapSearch()],
         merging=whole_lines,

@@ -8,6 +8,15 @@ from edgeread.core.arrays import Mask
 from edgeread.core.bands import Bands
 
 LONE = 1.5  # heights: a shorter seed is one shape, which clutter often passes for
+ROW, LIKE_SIZE = 30, 1.8  # heights that a table's row reaches, and the ratio of its cells' heights
+
+
+def _in_a_row(seeds: Bands, labels: Bands) -> Mask:
+    """Which seeds lie on the course of a label of their size, as a table's value does."""
+    label, seed = labels.near(seeds.centre, reach=ROW)
+    down = labels[label].locate(seeds.centre[seed])[1]
+    alike = np.abs(np.log(labels.height[label] / seeds.height[seed])) < np.log(LIKE_SIZE)
+    return np.bincount(seed, alike & (np.abs(down - 0.5) < 0.7), len(seeds)) > 0
 
 
 @dataclass(frozen=True)
@@ -16,12 +25,10 @@ class Triage:
 
     sure: float = 0.8  # such a seed is read unverified, if it is long
     long: float = 3.5  # heights, over which the errors of a line's cells average out
-    likely: float = (
-        0.68  # such a seed is read even if the verifier finds nothing, unless it is lone
-    )
+    likely: float = 0.64  # it is read even if the verifier finds nothing, unless it stands alone
     discount: float = 0.05  # off its score in that case, which also lets a verified line replace it
     least_searched: float = 0.6  # regions seldom find a line round a weaker seed
-    most_searched: int = 3  # seeds that aren't sure, round which Extremal Regions are searched
+    most_searched: int = 2  # seeds that aren't sure, round which Extremal Regions are searched
 
     def _settled(self, seeds: Bands) -> Mask:
         return (seeds.score >= self.sure) & (seeds.aspect >= self.long)
@@ -37,6 +44,9 @@ class Triage:
         return doubtful[(-merit).argsort(kind="stable")[: self.most_searched]]
 
     def trusted(self, seeds: Bands) -> Bands:
-        kept = seeds[seeds.score >= np.where(seeds.aspect < LONE, self.sure, self.likely)]
+        kept = seeds[seeds.score >= self.likely]
+        lone, sure = kept.aspect < LONE, kept.score >= self.sure
+        if len(weak := np.flatnonzero(lone & ~sure)):
+            kept = kept.without(weak[~_in_a_row(kept[weak], kept[sure & ~lone])])
         kept.score[~self._settled(kept)] -= self.discount
         return kept
