@@ -3,10 +3,11 @@
 import itertools
 import math
 
+import cv2
 import numpy as np
 import onnx
 import pytest
-from PIL import ImageDraw, ImageOps
+from PIL import ImageDraw, ImageFont, ImageOps
 
 from edgeread import ModelError, Reader, _native
 from edgeread.core.bands import Bands
@@ -227,6 +228,39 @@ def test_underscores_join_words_and_underlining_does_not(reader, font, height):
     ruled = page("HOME NET 24", height=height, font=face)
     ImageDraw.Draw(ruled).line((60, 60 + 1.1 * height, 500, 60 + 1.1 * height), "black", 2)
     assert reader.read(ruled).text == "HOME NET 24"
+
+
+@pytest.mark.parametrize("height", [18, 22, 26, 34])
+def test_a_letters_tail_is_no_underscore(reader, height):
+    text = "Tell us if you or your jury offer yes"
+    face = system_font("LiberationSerif-Regular.ttf")
+    assert reader.read(page(text, (800, 300), height, font=face)).text == text
+
+
+@pytest.mark.parametrize("space", [4, 8, 12, 16])
+def test_a_leaders_last_dot_is_no_decimal_point(reader, space):
+    rows = ["Bread 3", "Green tea 0", "Apples 17", "Rice 8"]
+    picture, face = page([]), ImageFont.truetype(system_font("LiberationSans-Regular.ttf"), 26)
+    for n, row in enumerate(rows):
+        draw, y, (label, value) = ImageDraw.Draw(picture), 80 + 50 * n, row.rsplit(" ", 1)
+        draw.text((60, y), label, "black", face, "ls")
+        draw.text((480 - space, y), "." * 38, "black", face, "rs")
+        draw.text((480, y), value, "black", face, "ls")
+    assert reader.read(picture).text.splitlines() == rows
+
+
+def test_a_number_keeps_the_point_that_it_starts_with(reader):
+    assert reader.read(page([".5 mg", ".25 litre"])).text == ".5 mg\n.25 litre"
+
+
+@pytest.mark.parametrize("passes", [1, 3])
+def test_softening_is_a_binomial_blur_that_keeps_the_contrast(passes):
+    strip = np.random.default_rng(0).normal(size=(32, 60)).astype(np.float32)
+    soft, inner = recutting.softened(strip, passes), np.s_[passes:-passes, passes:-passes]
+    kernel = np.array([math.comb(2 * passes, n) for n in range(2 * passes + 1)], "f4")
+    blurred = cv2.sepFilter2D(strip, -1, kernel, kernel)
+    assert np.corrcoef(soft[inner].ravel(), blurred[inner].ravel())[0, 1] > 0.9999
+    assert soft.std() == pytest.approx(strip.std(), 1e-3)
 
 
 def test_a_hyphen_at_the_end_of_a_line_stays_with_its_word(reader):

@@ -13,11 +13,11 @@ from edgeread.recognition.selection import AFTER, ALIGNED, BEFORE, Beside, Words
 from edgeread.results import GAP
 from edgeread.scene import Scene
 
-PIXELS = 13  # of a strip, to a text height
+PIXELS = 18  # of a strip, to a text height
 MARGIN = 0.3  # heights above and below, where the ground is measured
 ROWS = round(PIXELS * (1 + 2 * MARGIN))
 OWN = 1  # heights of the word itself that a strip starts with, which show the ink's contrast
-BEFORE_NUMBER, IN_ROW = 3, 13  # heights that are searched
+BEFORE_NUMBER, IN_ROW = 4, 13  # heights that are searched
 CLEAR = 0.8  # heights of plain ground that must follow the mark
 # Shares of the contrast: where ink begins, and how far the ground may change.
 INK, DRIFT = 0.3, 0.25

@@ -17,6 +17,7 @@ WIDTHS = (0.25, 1.4)  # of a space that may hold one, in heights; a form's blank
 INK = 0.22  # of the word's contrast; the bar must reach twice this
 THICKEST = 3  # rows
 RULED = 0.95  # of a word's length, from which the ink along its foot is a rule
+HOOKED, UNHOOKED = "jy", 0.6  # letters whose tails reach back under a space; the share left of it
 CLEAR = 4  # rows at the bottom that must be blank, or the bar is the top of the next line
 
 
@@ -83,7 +84,7 @@ def with_underscores(scene: Scene, words: Words) -> Words:
     if not len(firsts):
         return words
     before = bands[firsts]
-    space = Bands.of(
-        before.end, before.end + before.direction * (widths[firsts] * before.height)[:, None], 1
-    )
+    shares = [UNHOOKED if words.texts[n + 1][0] in HOOKED else 1 for n in firsts.tolist()]
+    lengths = widths[firsts] * before.height * shares
+    space = Bands.of(before.end, before.end + before.direction * lengths[:, None], 1)
     return words.with_joined(firsts[_underscored(scene, before, space)], "_")

@@ -13,10 +13,10 @@ from edgeread.language.scripts import ARABIC, DEVANAGARI, HAN, HANGUL, THAI
 from edgeread.recognition import marks, recutting
 from edgeread.recognition.confidence import CONTEXT, METADATA_KEY, PEAK, Confidence, LineEvidence
 from edgeread.recognition.ctc import Decoder
-from edgeread.recognition.interface import Expectation, Token, Transcript, is_number
+from edgeread.recognition.interface import Expectation, Extent, Token, Transcript, is_number
 from edgeread.recognition.lookalikes import SharedDecoder
 from edgeread.recognition.recutting import SLACK, Cut, Framing
-from edgeread.recognition.selection import with_unread_ends
+from edgeread.recognition.selection import LEAST_ALONE, SURELY_PRINT, with_unread_ends
 from edgeread.results import GAP
 from edgeread.scene import Scene
 
@@ -29,15 +29,37 @@ MARGIN, SMALL_MARGIN = 0.2, 0.11
 TINY, SMALL = 9, 22  # pixels. Tiny print needs the full margin, as a pixel's error clips it.
 STRETCH = 0.95  # narrower strips are cheaper, but crowd the characters and need more second cuts
 MIN_HEIGHT = 4.5  # pixels
+CLOSE_FRAMING, SOFT_FRAMING = Framing(margin=0.07, pitch=16), Framing(0.2, 15, blur=3)
+DOTTED = 20  # pixels: a lower view is too coarse to show the dots of its letters
+STAMP_DIGITS = 4  # in the shortest date
 # Room for a point and an outer sign, and no following of raised digits as if they were a slope.
 NUMBER_FRAMING = Framing(margin=0.12, pitch=18, ends=0.7, stiffness=2)
 HOPELESS = 0.15  # the probability of being print below which a word isn't worth a second cut
+LONG_CODE, PLAIN = 8, 0.4  # characters, and the probability that each of them has
 
 
 def first_view(line: Bands) -> Bands:
     """One line with the margins that it is first read with."""
     small = TINY <= line.start_height[0] < SMALL
     return line.padded(END_MARGIN, SMALL_MARGIN if small else MARGIN)
+
+
+def _token(text: str, extent: Extent, right: float, printed: float, peak: float) -> Token:
+    """`peak` is the probability of its weakest character.
+
+    A long code is seldom surely right. If each character is plain, a warning beats silence.
+    """
+    if text == GAP:
+        return Token(text, 0.0, extent, peak)
+    if right < LEAST_ALONE and len(text) >= LONG_CODE and peak > PLAIN and is_number(text):
+        right = LEAST_ALONE if printed > SURELY_PRINT else right
+    return Token(text, right, extent, printed)
+
+
+def _may_be_dotted(read: Transcript) -> bool:
+    """Coders and impact printers print dates, lots and prices. Blurring every line is too slow."""
+    digits = sum(map(str.isdigit, "".join(token.text for token in read.tokens)))
+    return digits >= STAMP_DIGITS and read.view.start_height[0] >= DOTTED
 
 
 def shipped_model() -> Model:
@@ -55,10 +77,10 @@ def confidence_for(model: Model) -> Confidence:
 @dataclass(frozen=True)
 class LineRecognizer:
     model: Model = field(default_factory=shipped_model)
-    second_cuts: tuple[Framing, ...] = (Framing(margin=0.07, pitch=16),)  # tried on doubtful words
+    second_cuts: tuple[Framing, ...] = (CLOSE_FRAMING, SOFT_FRAMING)  # tried on doubtful words
     sure: float = 0.7  # the confidence from which a word needs no second cut
     sure_number: float = 0.94  # higher, because a crowded point or an outer sign is easily lost
-    recut_height: float = 16  # smaller print is doubtful for lack of pixels, which no cut mends
+    recut_height: float = 12  # smaller print is doubtful for lack of pixels, which no cut mends
     decoder: Decoder = field(init=False)
     confidence: Confidence = field(init=False)
 
@@ -76,10 +98,11 @@ class LineRecognizer:
         expected: Expectation,
         stretch: float = STRETCH,
         context: Floats | None = None,
+        blur: int = 0,
     ) -> Cut:
         """One reading of a view. `context` is for words whose neighbours lie outside it."""
         width = view.strip_width(stretch * ROWS, 2 * STRIDE, ROWS)
-        strip = scene.cut(view, ROWS, np.array([width]))[0]
+        strip = recutting.softened(scene.cut(view, ROWS, np.array([width]))[0], blur)
         probabilities, edges, kinds = (output[0] for output in self.model.run(strip[None, None]))
         texts, columns, starts, evidence = self.decoder.words(probabilities, expected)
         if context is not None:
@@ -91,8 +114,8 @@ class LineRecognizer:
         extents = _native.word_extents(edges, columns, starts, aspect=STRIDE / ROWS, slack=SLACK)
         trust, peaks = self.confidence(evidence, line), evidence[:, PEAK].tolist()
         tokens = [
-            Token(text, 0.0, extent, peak) if text == GAP else Token(text, right, extent, printed)
-            for text, extent, (right, printed), peak in zip(
+            _token(text, extent, *judged, peak)
+            for text, extent, judged, peak in zip(
                 texts, extents.tolist(), trust, peaks, strict=True
             )
         ]
@@ -114,12 +137,12 @@ class LineRecognizer:
         context = None if whole else line.evidence[span.start, CONTEXT]
         for turn, framing in enumerate(self.second_cuts):
             doubted = [token for token in best.transcript.tokens if self._doubts(token, large)]
-            if not doubted:
+            if not doubted or (framing.blur and not _may_be_dotted(line.transcript)):
                 break
             if not turn and any(is_number(token.text) for token in doubted):
                 framing = NUMBER_FRAMING
             view, stretch = recutting.refitted(best, framing, ROWS)
-            other = self.cut(scene, view, expected, stretch, context)
+            other = self.cut(scene, view, expected, stretch, context, framing.blur)
             other = recutting.trimmed(other, framing, line.transcript.tokens, span)
             best = recutting.better(best, other, whole)
         return best.transcript

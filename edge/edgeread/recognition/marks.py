@@ -17,7 +17,7 @@ _CENTS = re.compile(
     rf"(?P<whole>{_CURRENCY}[0-9,]*[0-9]|[0-9]+(?=[.,]?[{RAISED}]+{_CURRENCY}))"
     rf"(?P<point>[.,]?)(?P<cents>[{RAISED}][{RAISED}0-9])(?![{RAISED}0-9])"
 )
-_STUTTER = re.compile(r"([½¼¾⅓⅔⅛₹₺])\1")  # the network at times reads a wide, rare sign twice
+_STUTTER = re.compile(r"([½¼¾⅓⅔⅛₹₺°])\1")  # the network at times reads a rare sign twice
 _STRAY_DOTS = re.compile("[.·]{1,2}")
 _DOT_BEFORE_DECIMAL = re.compile(r"[.·]+(\d+[.,:]\d.*)")  # which has a point of its own
 SURE_TIMES = 0.92  # a less sure multiplication sign is the far commoner letter that stands for it

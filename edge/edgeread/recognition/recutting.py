@@ -1,8 +1,9 @@
 """Second cuts: doubtful words cut again along their own characters, and the readings compared.
 
-A second cut straightens a slope or an arc, and gives crowded print room.
+A second cut straightens a slope or an arc, and gives crowded print room. It may also join dots.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -25,6 +26,7 @@ AGREEMENT = 0.5  # of its doubt, which a word loses to a sure reading of it as t
 DISPUTE = 0.3  # of its confidence, which a number loses to a sure reading of it as another
 NO_ROOM, FURTHER = 0.12, 1.2  # a view's heights: past its last word, and that it is then given more
 LEAST_GAINED = 0.3  # characters by which the longer view must read better
+_POINTED = re.compile(r"[.·]\d")
 
 
 class Framing(NamedTuple):
@@ -34,6 +36,7 @@ class Framing(NamedTuple):
     pitch: float  # pixels of the strip to a character
     ends: float = 0.45  # heights past the ends
     stiffness: float = 0.3  # low, because a line's characters are measured well enough to follow
+    blur: int = 0  # passes of `softened`
 
 
 class Cut(NamedTuple):
@@ -88,6 +91,16 @@ def refitted(cut: Cut, framing: Framing, rows: int) -> tuple[Bands, float]:
     width = float(fitted.length[0]) / (len(pieces) + len(cut.transcript.tokens) / 2)
     stretch = framing.pitch * float(view.height[0]) / (rows * width)
     return view, min(max(stretch, STRETCHES[0]), STRETCHES[1])
+
+
+def softened(strip: Floats, passes: int) -> Floats:
+    """A standardised strip, blurred so that an ink-jet's dots or a fax's steps become strokes."""
+    if not passes:
+        return strip
+    soft = strip.copy()
+    for plane in (soft, soft.T) * passes:
+        plane[1:-1] = (plane[:-2] + plane[2:]) / 4 + plane[1:-1] / 2
+    return np.asarray(soft * (strip.std() / (soft.std() + 1e-6)))
 
 
 def trimmed(cut: Cut, framing: Framing, line: Sequence[Token], span: range) -> Cut:
@@ -145,16 +158,28 @@ def better(first: Cut, second: Cut, whole: bool) -> Cut:
     return best._replace(transcript=best.transcript._replace(tokens=tokens))
 
 
+def _starts_with_a_point(read: Transcript) -> bool:
+    return bool(_POINTED.match(read.tokens[0].text))
+
+
 def lengthened(read: Transcript) -> Bands | None:
-    """A longer view, if a word was read right up to an end of this one, which may have cut it."""
+    """A longer view, if a word was read right up to an end of this one, which may have cut it.
+
+    So too before a number's point, since only the dots to its left tell it from a leader's last.
+    """
     if not trusted(read) or read.view.stacked[0]:
         return None
     length, start, end = read.length, read.tokens[0].extent[0], read.tokens[-1].extent[2]
-    before, after = (FURTHER / length * (room * length < NO_ROOM) for room in (start, 1 - end))
+    rooms = 0 if _starts_with_a_point(read) else start, 1 - end
+    before, after = (FURTHER / length * (room * length < NO_ROOM) for room in rooms)
     return read.view.parts(np.array([[-before, 0, 1 + after, 1]])) if before or after else None
 
 
 def fuller(short: Transcript, long: Transcript) -> Transcript:
+    if _starts_with_a_point(short) and trusted(long):
+        texts = ["".join(token.text for token in read.tokens) for read in (short, long)]
+        if texts[1].lstrip(".·") == texts[0][1:]:
+            return long
     return long if long.merit > short.merit + LEAST_GAINED else short
 
 

@@ -34,7 +34,7 @@ WORTH_A_PACK, SURELY_NAMED = 0.15, 0.9
 # time, and only a good one may stand against another recognizer's.
 POOR, GOOD = 0.5, 0.7
 BONUS_WEIGHT = 0.1  # of the prior's bonus against confidence, between two readings of a word
-SIGN_SCORE, SIGN_HEIGHT = 0.6, 24  # the detector's, and pixels: a pack is too slow for all clutter
+SIGN_SCORE, SIGN_HEIGHT = 0.6, 16  # the detector's, and pixels: a pack is too slow for all clutter
 RAISE = 0.06  # text heights by which the second recognizer looks higher, for stacked accents
 CLOSE_MARGIN, CLOSE_STRETCH = 0.1, 1.2  # a cut that shows the strokes that tell Hangul from Han
 STEEP = 2  # pixels down for each one across, from which a line may be a column
