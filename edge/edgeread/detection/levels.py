@@ -73,6 +73,7 @@ class MapSearch:
     zoom: float = 1  # of the first level, against the overview
     least_cell: float = 0.45  # the probability from which a cell counts
     least_line: float = 0.47
+    least_height: float = 0  # pixels of a level: lower lines are left to another search
     small: float = 7.5  # pixels of a level: lower print is measured better on a finer one
     least_small: float = 40  # letters of such print that make a finer level worth its time
     wanted: float = 10.5  # the height in pixels that the finer level gives them
@@ -138,7 +139,8 @@ class MapSearch:
     def _lines(self, pieces: Bands, scale: float) -> Bands:
         lines = linked(pieces)
         lines.score[:] *= np.interp(lines.height * scale, *PRECISION)
-        return lines[(lines.score >= self.least_line) & (lines.height >= LEGIBLE)]
+        least_height = max(LEGIBLE, self.least_height / scale)
+        return lines[(lines.score >= self.least_line) & (lines.height >= least_height)]
 
     def _refined(self, scene: Scene, pieces: Bands, scale: float) -> Bands:
         """Lines from a level's pieces. Small print is mapped again, on ever finer levels.
