@@ -47,7 +47,7 @@ def rounded(weights: Floats, moments: Floats) -> Floats:
 
 def _moments(layer: onnx.NodeProto, inputs: Sequence[Floats]) -> Floats:
     """Of the windows that a convolution sees."""
-    given = {field.name: list(field.ints) for field in layer.attribute}
+    given = {field.name: tuple(field.ints) for field in layer.attribute}
     geometry = given["kernel_shape"], given["dilations"], given["pads"][:2], given["strides"]
     windows = functional.unfold(torch.from_numpy(np.concatenate(inputs)), *geometry)
     rows = windows.transpose(1, 2).flatten(0, 1)
