@@ -16,6 +16,7 @@ SPACE_ROOM = 0.18  # with less than a space, another word may follow
 NAME_ROOM = -0.03  # a name often fills the picture, and a cut through it leaves a trace
 CROPPED = 2.0  # heights across a picture that was cropped to one line, whose ends are meant
 OVERSHOOT = 0.03  # heights by which the recognizer's boxes pass the ink
+UPPER_PART = np.array([0, 0, 1, 0.96], np.float32)  # of a box, since its foot lies lower still
 
 
 def _beyond(point: Point, size: Size, least: float = 0) -> Edge | None:
@@ -79,7 +80,8 @@ def _clipped(part: Part, size: Size) -> Part:
 
 def as_parts(words: Words, count: int, scene_size: Size, size: Size) -> list[list[Part]]:
     """The parts of each of `count` lines, in the pixels of an input that the scene shows."""
-    corners = words.bands.padded(along=-OVERSHOOT, across=0).corners * np.divide(size, scene_size)
+    tight = words.bands.padded(-OVERSHOOT, 0).parts(np.tile(UPPER_PART, (len(words.texts), 1)))
+    corners = tight.corners * np.divide(size, scene_size)
     boxes, scores = corners.round(1).tolist(), words.bands.score.tolist()
     lines: list[list[Part]] = [[] for _ in range(count)]
     for line, text, score, points in zip(
