@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from edgeread.core.bands import Bands
 from edgeread.recognition.interface import is_number
 from edgeread.recognition.selection import PROSE_WORDS, Words, is_doubtful
 from edgeread.results import GAP, Edge, Gap, Part, Point, Word
@@ -16,7 +17,7 @@ SPACE_ROOM = 0.18  # with less than a space, another word may follow
 NAME_ROOM = -0.03  # a name often fills the picture, and a cut through it leaves a trace
 CROPPED = 2.0  # heights across a picture that was cropped to one line, whose ends are meant
 OVERSHOOT = 0.03  # heights by which the recognizer's boxes pass the ink
-UPPER_PART = np.array([0, 0, 1, 0.96], np.float32)  # of a box, since its foot lies lower still
+LEEWAY = 0.04  # heights by which they pass it further at a word's start and foot
 
 
 def _beyond(point: Point, size: Size, least: float = 0) -> Edge | None:
@@ -49,11 +50,11 @@ def _cut_end(line: list[Part], at_start: bool, height: float, size: Size) -> Gap
     return Gap((head, head, foot, foot), edge) if edge else None
 
 
-def _cut_side(line: list[Part], height: float, size: Size) -> Gap | None:
-    """A gap at the end of a line, if the frame takes the head or the foot of a word."""
+def _cut_side(line: list[Part], height: float, size: Size, marked: Edge | None) -> Gap | None:
+    """A gap at the end of a line, if an edge not yet `marked` takes a word's head or foot."""
     for part in line:
         for a, b in (part.box[:2], part.box[2:]):
-            if edge := _beyond(_middle(a, b), size, OVERSHOOT * height):
+            if (edge := _beyond(_middle(a, b), size, OVERSHOOT * height)) and edge != marked:
                 _, head, foot, _ = line[-1].box
                 return Gap((head, head, foot, foot), edge)
     return None
@@ -65,7 +66,8 @@ def _with_edges(line: list[Part], size: Size) -> list[Part]:
     if min(size) < CROPPED * height:
         return [p for p in line if isinstance(p, Word) or math.dist(*p.box[:2]) > height]
     before = _cut_end(line, True, height, size)
-    after = _cut_end(line, False, height, size) or _cut_side(line, height, size)
+    marked = before.edge if before else None
+    after = _cut_end(line, False, height, size) or _cut_side(line, height, size, marked)
     if before and isinstance(line[0], Gap):
         before, line = replace(line[0], edge=before.edge), line[1:]
     if after and line and isinstance(line[-1], Gap):
@@ -78,10 +80,15 @@ def _clipped(part: Part, size: Size) -> Part:
     return part if box == part.box else replace(part, box=box)
 
 
+def _tightened(boxes: Bands) -> Bands:
+    extents = np.tile(np.array([0, 0, 1, 1 - LEEWAY], np.float32), (len(boxes), 1))
+    extents[:, 0] = LEEWAY / boxes.aspect.clip(0.2)
+    return boxes.padded(along=-OVERSHOOT, across=0).parts(extents)
+
+
 def as_parts(words: Words, count: int, scene_size: Size, size: Size) -> list[list[Part]]:
     """The parts of each of `count` lines, in the pixels of an input that the scene shows."""
-    tight = words.bands.padded(-OVERSHOOT, 0).parts(np.tile(UPPER_PART, (len(words.texts), 1)))
-    corners = tight.corners * np.divide(size, scene_size)
+    corners = _tightened(words.bands).corners * np.divide(size, scene_size)
     boxes, scores = corners.round(1).tolist(), words.bands.score.tolist()
     lines: list[list[Part]] = [[] for _ in range(count)]
     for line, text, score, points in zip(

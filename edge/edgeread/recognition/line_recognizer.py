@@ -25,8 +25,9 @@ INPUTS = (f"strips-{ROWS}",)
 NAMED_SCRIPTS = (HANGUL, HAN, ARABIC, DEVANAGARI, THAI)  # the kinds that follow "mirrored"
 END_MARGIN = 0.45  # in text heights, which recovers letters that detection missed
 # Above and below. Small print is measured generously, and has no detail to spare for a margin.
-MARGIN, SMALL_MARGIN = 0.2, 0.11
-TINY, SMALL = 9, 22  # pixels. Tiny print needs the full margin, as a pixel's error clips it.
+# Tiny print needs more, as a pixel's error clips it.
+MARGIN, SMALL_MARGIN, TINY_MARGIN = 0.2, 0.11, 0.27
+SMALL, TINY = 22, 9  # pixels
 STRETCH = 0.95  # narrower strips are cheaper, but crowd the characters and need more second cuts
 MIN_HEIGHT = 4.5  # pixels
 CLOSE_FRAMING, SOFT_FRAMING = Framing(margin=0.07, pitch=16), Framing(0.2, 15, blur=3)
@@ -40,8 +41,9 @@ LONG_CODE, PLAIN = 8, 0.4  # characters, and the probability that each of them h
 
 def first_view(line: Bands) -> Bands:
     """One line with the margins that it is first read with."""
-    small = TINY <= line.start_height[0] < SMALL
-    return line.padded(END_MARGIN, SMALL_MARGIN if small else MARGIN)
+    height = line.start_height[0]
+    margin = TINY_MARGIN if height < TINY else SMALL_MARGIN if height < SMALL else MARGIN
+    return line.padded(END_MARGIN, margin)
 
 
 def _token(text: str, extent: Extent, right: float, printed: float, peak: float) -> Token:

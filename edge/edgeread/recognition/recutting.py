@@ -14,7 +14,7 @@ from edgeread.core.arrays import Floats, Indices
 from edgeread.core.bands import Bands
 from edgeread.recognition.confidence import LineEvidence
 from edgeread.recognition.interface import Token, Transcript, is_number
-from edgeread.recognition.selection import trusted
+from edgeread.recognition.selection import LEAST_ALONE, NOT_TEXT, trusted
 from edgeread.results import GAP
 
 SLACK = 0.06  # heights round a word's ink, so that its box holds all of it
@@ -132,7 +132,8 @@ def compared(best: Transcript, other: Transcript) -> list[Token]:
             doubt = (1 - token.confidence) * (1 - AGREEMENT * others[token.text])
             token = token._replace(confidence=1 - doubt)
         elif is_number(token.text):
-            token = token._replace(confidence=token.confidence * (1 - DISPUTE * rival))
+            least = min(token.confidence, LEAST_ALONE)  # a dispute warns, and doesn't silence
+            token = token._replace(confidence=max(token.confidence * (1 - DISPUTE * rival), least))
         tokens.append(token)
     return tokens
 
@@ -145,21 +146,23 @@ def _sureness(transcript: Transcript) -> float:
     return transcript.merit / max(sum(len(token.text) for token in transcript.tokens), 1)
 
 
+def _starts_with_a_point(read: Transcript) -> bool:
+    return bool(read.tokens and read.meaningless < NOT_TEXT and _POINTED.match(read.tokens[0].text))
+
+
 def better(first: Cut, second: Cut, whole: bool) -> Cut:
     """The reading with more merit. A tighter view may miss a gap, so it can't win by losing one.
 
-    A part of a line must also read more surely, or it could win by a neighbour's letter.
+    A part of a line must also read more surely, or it could win by a neighbour's letter. So must
+    a number that gains a first point, which may be a leader's.
     """
     old, new = first.transcript, second.transcript
     wins = new.merit > old.merit and _gaps(second) >= _gaps(first)
-    wins &= whole or _sureness(new) > _sureness(old)
+    gains_point = _starts_with_a_point(new) and not _starts_with_a_point(old)
+    wins &= (whole and not gains_point) or _sureness(new) > _sureness(old)
     best, other = (second, first) if wins else (first, second)
     tokens = compared(best.transcript, other.transcript)
     return best._replace(transcript=best.transcript._replace(tokens=tokens))
-
-
-def _starts_with_a_point(read: Transcript) -> bool:
-    return bool(_POINTED.match(read.tokens[0].text))
 
 
 def lengthened(read: Transcript) -> Bands | None:
@@ -167,7 +170,7 @@ def lengthened(read: Transcript) -> Bands | None:
 
     So too before a number's point, since only the dots to its left tell it from a leader's last.
     """
-    if not trusted(read) or read.view.stacked[0]:
+    if not (trusted(read) or _starts_with_a_point(read)) or read.view.stacked[0]:
         return None
     length, start, end = read.length, read.tokens[0].extent[0], read.tokens[-1].extent[2]
     rooms = 0 if _starts_with_a_point(read) else start, 1 - end
