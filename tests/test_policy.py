@@ -187,6 +187,16 @@ def test_scraps_of_words_that_leave_the_frame_join_no_scrolling_line():
     assert listener.said == ["Keep your own ticket safe"]
 
 
+def test_a_words_tail_joins_no_scrolling_line_where_its_cut_is_overlooked():
+    listener, words = Listener(), line("Keep your own ticket safe", left=200)
+    tail = replace(words[1], text="r", box=part("r", words[2].box[0][0] - 8, 100).box)
+    cut = Gap(words[1].box, "left")
+    listener.sees([words], readings=1)
+    for sighting in [Sighting(tuple(words[1:]), (cut, None)), Sighting((tail, *words[2:]))]:
+        listener.tracker.update([sighting], Ground(), listener.now)
+    assert listener.tracker.snapshots[0].keys == ("keep", "your", "own", "ticket", "safe")
+
+
 def test_a_gap_that_is_filled_says_the_line_again_whole():
     listener = Listener().sees("This is … a way out").sees("This is not a way out")
     assert listener.said == ["This is … a way out", "This is not a way out"]

@@ -14,12 +14,13 @@ from edgeread.core.bands import Bands
 from edgeread.core.models import Model
 from edgeread.core.paths import MODELS
 from edgeread.language.prior import prior_for
+from edgeread.layout.gaps import as_parts
 from edgeread.recognition import displays, marks, recutting
 from edgeread.recognition.confidence import EVIDENCE, METADATA_KEY, Confidence, LineEvidence
 from edgeread.recognition.ctc import Decoder
 from edgeread.recognition.interface import Expectation, Token, Transcript
 from edgeread.recognition.routing import without_scraps
-from edgeread.recognition.selection import with_gaps, with_unread_ends
+from edgeread.recognition.selection import Words, with_gaps, with_unread_ends
 from export.recognizer.calibrate import Outcome, fit
 from scenes import LIBRARY, page, system_font
 
@@ -261,6 +262,15 @@ def test_softening_is_a_binomial_blur_that_keeps_the_contrast(passes):
     blurred = cv2.sepFilter2D(strip, -1, kernel, kernel)
     assert np.corrcoef(soft[inner].ravel(), blurred[inner].ravel())[0, 1] > 0.9999
     assert soft.std() == pytest.approx(strip.std(), 1e-3)
+
+
+@pytest.mark.parametrize("length", [0.5, 2, 5, 40])
+def test_the_box_of_a_narrow_word_never_turns_round(length):
+    words = Words(["t"], Bands.of((100, 100), (100 + length, 100), 60, score=1), np.zeros(1, int))
+    [[word]] = as_parts(words, 1, (400, 300), (400, 300))
+    (left, top), _, (right, bottom), _ = word.box
+    assert 100 <= left < right <= 100 + length
+    assert top < bottom
 
 
 def test_a_hyphen_at_the_end_of_a_line_stays_with_its_word(reader):

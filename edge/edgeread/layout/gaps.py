@@ -18,6 +18,7 @@ NAME_ROOM = -0.03  # a name often fills the picture, and a cut through it leaves
 CROPPED = 2.0  # heights across a picture that was cropped to one line, whose ends are meant
 OVERSHOOT = 0.03  # heights by which the recognizer's boxes pass the ink
 LEEWAY = 0.04  # heights by which they pass it further at a word's start and foot
+SLIVER = 0.2  # heights of length
 
 
 def _beyond(point: Point, size: Size, least: float = 0) -> Edge | None:
@@ -81,9 +82,11 @@ def _clipped(part: Part, size: Size) -> Part:
 
 
 def _tightened(boxes: Bands) -> Bands:
+    """A sliver loses only a share of its length, or it would turn round."""
+    height = 1 / boxes.aspect.clip(SLIVER)
     extents = np.tile(np.array([0, 0, 1, 1 - LEEWAY], np.float32), (len(boxes), 1))
-    extents[:, 0] = LEEWAY / boxes.aspect.clip(0.2)
-    return boxes.padded(along=-OVERSHOOT, across=0).parts(extents)
+    extents[:, 0], extents[:, 2] = (OVERSHOOT + LEEWAY) * height, 1 - OVERSHOOT * height
+    return boxes.parts(extents)
 
 
 def as_parts(words: Words, count: int, scene_size: Size, size: Size) -> list[list[Part]]:

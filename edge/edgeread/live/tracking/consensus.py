@@ -178,13 +178,19 @@ class Consensus:
             candidate.place = alignment.carried(candidate.place)
 
     def _without_fringe(self, sighting: Sighting) -> Sighting:
-        """Beside a cut, a strange word amid known ones is a scrap of one that is leaving."""
+        """Beside a cut, a strange word amid known ones is a scrap of one that is leaving.
+
+        So is a known word's tail on a line that scrolls, even if the cut went unnoticed.
+        """
         known = self.placed
         for end in (0, 1):
-            if sighting.cuts[end] and len(sighting.words) > 1 and known:
+            if (sighting.cuts[end] or self.joined) and len(sighting.words) > 1 and known:
                 key, place = sighting.placed[-end]
                 passed = place.offset(known[-end].place.centre).real * (2 * end - 1) > place.length
-                if passed and not any(key == w.key and rivals(place, w.place) for w in known):
+                strange = not any(key == w.key and rivals(place, w.place) for w in known)
+                is_rest = str.startswith if end else str.endswith
+                cut = sighting.cuts[end] or any(is_rest(word.key, key) for word in known)
+                if passed and strange and cut:
                     scrap = sighting.words[-end]
                     parts = tuple(part for part in sighting.parts if part is not scrap)
                     sighting = replace(sighting, parts=parts)
