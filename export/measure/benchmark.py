@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
+from unittest import mock
 
 import cv2
 
@@ -106,7 +107,10 @@ def main() -> None:
     )
     parser.add_argument("--photos", type=int, help="the most to take from each set, evenly spread")
     parser.add_argument("--plot", type=Path, help="save accuracy against time")
+    parser.add_argument("--float", action="store_true", help="no 8-bit models, as on a Pi 4")
     options = parser.parse_args()
+    if options.float:
+        mock.patch("edgeread.core.models.multiplies_bytes_quickly", return_value=False).start()
     cv2.setNumThreads(1)
     reads = {name: readers.named(name) for name in options.readers}
     table: Table = {folder: {} for folder in options.sets}
