@@ -18,8 +18,7 @@ from edgeread.detection.verifier import Verifier
 from edgeread.errors import SettingsError
 from edgeread.pipeline import Preset
 from edgeread.recognition.interface import Recognizer
-from edgeread.recognition.line_recognizer import CLOSE_FRAMING, SOFT_FRAMING, LineRecognizer
-from edgeread.recognition.recutting import Framing
+from edgeread.recognition.line_recognizer import LineRecognizer
 from edgeread.recognition.routing import Router
 from edgeread.scene import View
 
@@ -39,10 +38,9 @@ def default() -> Preset:
 
 
 def thorough() -> Preset:
-    """The default, but mapped both finer and coarser, and with more cuts of more words."""
-    cuts = CLOSE_FRAMING, Framing(margin=0.22, pitch=19), Framing(margin=0, pitch=13), SOFT_FRAMING
-    recognizer = LineRecognizer(second_cuts=cuts, sure=0.85, sure_number=0.98, recut_height=5)
-    finer = MapSearch(zoom=1.4, least_line=0.55, small=9, least_small=30, wanted=13)
+    """The default, but mapped both finer and coarser, and more words get a second cut."""
+    recognizer = LineRecognizer(sure=0.85, sure_number=0.98, recut_height=5)
+    finer = MapSearch(zoom=1.25, least_line=0.55, small=9, least_small=12, wanted=13)
     coarser = MapSearch(zoom=0.75, least_line=0.6, least_height=10, least_small=math.inf)
     return replace(default(), recognizer=Router(recognizer), sources=[finer, coarser])
 

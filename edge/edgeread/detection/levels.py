@@ -72,7 +72,7 @@ class MapSearch:
 
     zoom: float = 1  # of the first level, against the overview
     least_cell: float = 0.45  # the probability from which a cell counts
-    least_line: float = 0.47
+    least_line: float = 0.4
     least_height: float = 0  # pixels of a level: lower lines are left to another search
     small: float = 7.5  # pixels of a level: lower print is measured better on a finer one
     least_small: float = 40  # letters of such print that make a finer level worth its time

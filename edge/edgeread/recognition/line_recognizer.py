@@ -80,7 +80,7 @@ def confidence_for(model: Model) -> Confidence:
 class LineRecognizer:
     model: Model = field(default_factory=shipped_model)
     second_cuts: tuple[Framing, ...] = (CLOSE_FRAMING, SOFT_FRAMING)  # tried on doubtful words
-    sure: float = 0.7  # the confidence from which a word needs no second cut
+    sure: float = 0.8  # the confidence from which a word needs no second cut
     sure_number: float = 0.94  # higher, because a crowded point or an outer sign is easily lost
     recut_height: float = 12  # smaller print is doubtful for lack of pixels, which no cut mends
     decoder: Decoder = field(init=False)
