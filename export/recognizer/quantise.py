@@ -3,23 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import onnx
 from onnx import numpy_helper
 
-from edgeread.core.arrays import Bytes, Floats
-from edgeread.core.bands import Bands
-from edgeread.recognition.line_recognizer import ROWS
-from edgeread.scene import Scene
+from edgeread.core.arrays import Bytes
+from export.recognizer.cutting import standardised
 from export.training.quantisation import quantised
 
 PIECE = 96  # columns: the quantiser needs inputs of one shape
-
-
-def _standardised(strip: Bytes) -> Floats:
-    width = strip.shape[1]
-    whole = Bands.of((0, ROWS / 2), (width, ROWS / 2), ROWS)
-    return Scene(strip).cut(whole, ROWS, np.array([width]))[0][None, None]
 
 
 def _with_full_weights(model: onnx.ModelProto) -> onnx.ModelProto:
@@ -39,5 +30,6 @@ def quantise(source: Path, target: Path, strips: Sequence[Bytes]) -> None:
     model = _with_full_weights(onnx.load(source))
     layers = [node.name for node in model.graph.node if node.op_type in ("Conv", "Add", "Relu")]
     inner = [name for name in layers[2:] if "head" not in name]
-    pieces = [_standardised(strip)[..., :PIECE] for strip in strips if strip.shape[1] >= PIECE]
+    long = (strip for strip in strips if strip.shape[1] >= PIECE)
+    pieces = [standardised(strip[None], strip.shape[1])[None, ..., :PIECE] for strip in long]
     onnx.save(quantised(model, inner, pieces), target)

@@ -182,6 +182,6 @@ class MapSearch:
         if scene.scale < PROBED_SCALE and (finer := self._hidden_scale(scene, scale, pieces)):
             large = pieces[(pieces.height * finer >= SUPERSEDED) | (pieces.channel != INTENSITY)]
             fine = self._tiled(scene, finer, tiles.all_over(scene, finer))
-            levels_pieces = (large, scale), (fine, finer)
-            return Bands.joined([self._refined(scene, *each) for each in levels_pieces])
+            large_lines = self._refined(scene, large, scale)
+            return Bands.joined([large_lines, self._refined(scene, fine, finer)])
         return self._refined(scene, pieces, scale)

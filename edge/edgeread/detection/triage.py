@@ -9,6 +9,7 @@ from edgeread.core.bands import Bands
 
 LONE = 1.5  # heights: a shorter seed is one shape, which clutter often passes for
 ROW, LIKE_SIZE = 30, 1.8  # heights that a table's row reaches, and the ratio of its cells' heights
+OFF_ROW = 0.7  # heights from a label's middle line, within which its value lies
 
 
 def _in_a_row(seeds: Bands, labels: Bands) -> Mask:
@@ -16,7 +17,7 @@ def _in_a_row(seeds: Bands, labels: Bands) -> Mask:
     label, seed = labels.near(seeds.centre, reach=ROW)
     down = labels[label].locate(seeds.centre[seed])[1]
     alike = np.abs(np.log(labels.height[label] / seeds.height[seed])) < np.log(LIKE_SIZE)
-    return np.bincount(seed, alike & (np.abs(down - 0.5) < 0.7), len(seeds)) > 0
+    return np.bincount(seed, alike & (np.abs(down - 0.5) < OFF_ROW), len(seeds)) > 0
 
 
 @dataclass(frozen=True)

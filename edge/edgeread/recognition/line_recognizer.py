@@ -53,8 +53,9 @@ def _token(text: str, extent: Extent, right: float, printed: float, peak: float)
     """
     if text == GAP:
         return Token(text, 0.0, extent, peak)
-    if right < LEAST_ALONE and len(text) >= LONG_CODE and peak > PLAIN and is_number(text):
-        right = LEAST_ALONE if printed > SURELY_PRINT else right
+    plain = peak > PLAIN and printed > SURELY_PRINT
+    if right < LEAST_ALONE and plain and len(text) >= LONG_CODE and is_number(text):
+        right = LEAST_ALONE
     return Token(text, right, extent, printed)
 
 
