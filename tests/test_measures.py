@@ -3,13 +3,19 @@
 import json
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from edgeread import Block, Line, Reading, Word
+from edgeread.pipeline import Trace
+from edgeread.scene import Scene
 from export.datasets import Label, Photo, rectangle
-from export.measure import everyday, handheld, meaning
+from export.measure import everyday, handheld, meaning, misses
 from export.measure.meaning import Verdict
+from export.measure.scoring import Comparison
 from export.measure.trials import cases, listen
+from scenes import page
 
 UNITS = ["Do not drink the water.", "Pay -£4.50 today."]
 
@@ -96,3 +102,13 @@ def test_scores_of_a_hand_held_clip():
 @pytest.mark.parametrize("kind", [cases.prose, cases.held])
 def test_a_drawn_case_says_what_its_units_do(reader, kind):
     assert listen.measure(reader, kind, 1)["right"] >= 60
+
+
+def test_a_missed_word_is_pictured_under_its_cause(reader, tmp_path):
+    pixels, trace, gallery = np.asarray(page("Library")), Trace(), misses.Gallery()
+    [word] = reader.pipeline.read(Scene(pixels), 640, 400, trace).words
+    found = Label(word.text, np.array(word.box, np.float32))
+    labels = [found._replace(text="Liberty"), Label("Exit", rectangle(300, 300, 380, 330))]
+    gallery.add(trace, pixels, Comparison(labels, [found]))
+    assert gallery.save(tmp_path) == {"misread": 1, "no candidate": 1}
+    assert np.ptp(np.asarray(Image.open(tmp_path / "misread.png"))[20:, :300]) > 200

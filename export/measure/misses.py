@@ -63,7 +63,7 @@ class Gallery:
         size, middle = np.ptp(quad, axis=0), quad.mean(0)
         zoom = float(min(0.7 * TILE[0] / (size[0] + 1), 0.45 * TILE[1] / (size[1] + 1)))
         corner = middle - np.array(TILE) / zoom / 2
-        window = (*corner.round().astype(int), *(2 * middle - corner).round().astype(int))
+        window = np.concatenate([corner, 2 * middle - corner]).tolist()
         tile = Image.fromarray(pixels).crop(window).resize(TILE)
         draw = ImageDraw.Draw(tile)
         for outline in (lines.corners - corner) * zoom:
