@@ -9,6 +9,7 @@ cdef enum:
     SPACE = 255
 
 cdef float LEAST_CHOICE = 0.004
+cdef float HOPELESS = 8  # nats behind the best guess, which no word's bonus makes up
 cdef uint32_t HASH_PRIME = 16777619
 
 cdef struct Guess:
@@ -70,6 +71,18 @@ cdef int offer(Guess *beam, int size, Guess guess) noexcept nogil:
     return size
 
 
+cdef int without_hopeless(Guess *beam, int size) noexcept nogil:
+    """Drop the guesses that are too far behind to win. Returns the new size."""
+    cdef int index, kept = 0
+    cdef float best = beam[0].score
+    for index in range(size):
+        best = max(best, beam[index].score)
+    for index in range(size):
+        if not beam[index].score < best - HOPELESS:
+            beam[kept], kept = beam[index], kept + 1
+    return kept
+
+
 cdef int likeliest(const float[:, ::1] probabilities, int column, int32_t *choices) noexcept nogil:
     """A column's best classes in falling order, or just the blank if none is likely enough."""
     cdef int code, place, count = 0
@@ -125,6 +138,7 @@ def beam_search(
     cdef Buffer memory = Buffer()
     cdef Guess *beam = <Guess *>memory.reserve((columns + 1) * BEAM * sizeof(Guess))
     cdef Guess guess
+    cdef double score
     result = np.empty(columns, np.int64)
     cdef int64_t[::1] path = result
     with nogil:
@@ -138,15 +152,16 @@ def beam_search(
                 code = options[column, 1 + choice]
                 if choice and code and symbols[code] == DIGIT:
                     continue
+                score = log(probabilities[column, code])
                 for index in range(size):
                     guess = beam[index]
-                    guess.score += log(probabilities[column, code])
+                    guess.score += score
                     if code and code != guess.last:
                         guess.text = (guess.text ^ code) * HASH_PRIME
                         extend(&guess, &prior, symbols[code], letters[code])
                     guess.last, guess.origin = code, index
                     grown = offer(beam + BEAM, grown, guess)
-            beam, size = beam + BEAM, grown
+            beam, size = beam + BEAM, without_hopeless(beam + BEAM, grown)
         choice = 0
         for index in range(size):
             extend(beam + index, &prior, 0, 0)

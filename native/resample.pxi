@@ -20,6 +20,12 @@ cdef struct Taps:
     int32_t index[MAX_TAPS]
     uint16_t weight[MAX_TAPS]  # in 256ths
 
+cdef struct Columns:    # each array has the first tap of every column, then the second, and so on
+    int32_t *places
+    uint16_t *weights
+    uint16_t *samples
+    int width
+
 
 cdef Source as_source(const uint8_t[:, :, :] image, projection) except *:
     if image.shape[2] not in (1, 3) or not image.shape[0] or not image.shape[1]:
@@ -106,14 +112,35 @@ cdef void add_colours(uint16_t *row, Py_ssize_t size) noexcept nogil:
 
 
 cdef inline void blend_columns(
-    const uint16_t *row, uint16_t offset, const Taps *columns, int count, uint8_t *out, int width
+    const uint16_t *row, uint16_t offset, Columns columns, int count, uint8_t *out
 ) noexcept nogil:
-    cdef int x, tap, total
+    """The samples are fetched first, so that the compiler can vectorise their sums."""
+    cdef Py_ssize_t x, tap, width = columns.width
+    cdef uint32_t total
+    for x in range(count * width):
+        columns.samples[x] = row[columns.places[x]]
     for x in range(width):
         total = 1 << 15
         for tap in range(count):
-            total += columns[x].weight[tap] * <uint16_t>(row[columns[x].index[tap]] + offset)
+            total += <uint32_t>columns.weights[tap * width + x] * <uint16_t>(
+                columns.samples[tap * width + x] + offset
+            )
         out[x] = total >> 16
+
+
+cdef Columns place_columns(Buffer memory, int width, int pixels, int colours) except *:
+    cdef double across = <double>pixels / width
+    cdef size_t size = <size_t>MAX_TAPS * width
+    cdef int32_t *places = <int32_t *>memory.reserve(2 * size * sizeof(int32_t))
+    cdef uint16_t *weights = <uint16_t *>(places + size)
+    cdef Taps taps
+    cdef Py_ssize_t x, tap
+    for x in range(width):
+        place_taps(&taps, x, across, pixels)
+        for tap in range(tap_count(across)):
+            places[tap * width + x] = taps.index[tap] * colours
+            weights[tap * width + x] = taps.weight[tap]
+    return Columns(places, weights, weights + size, width)
 
 
 def scale(const uint8_t[:, :, :] image, projection, uint8_t[:, ::1] out, int part=0, int parts=1):
@@ -127,10 +154,10 @@ def scale(const uint8_t[:, :, :] image, projection, uint8_t[:, ::1] out, int par
     if height < 1 or width < 1 or not 0 <= part < parts:
         raise ValueError("the size must be positive, and the part one of the parts")
     cdef Buffer row_memory = Buffer(), tap_memory = Buffer()
-    cdef int colours = 3 if source.colour else 1, size = colours * source.width, x, y, tap
+    cdef int colours = 3 if source.colour else 1, size = colours * source.width, x, y
     cdef uint16_t *row = <uint16_t *>row_memory.reserve(2 * sizeof(uint16_t) * size)
     cdef uint16_t *weights = row + size
-    cdef Taps *columns = <Taps *>tap_memory.reserve(width * sizeof(Taps))
+    cdef Columns columns = place_columns(tap_memory, width, source.width, colours)
     cdef double across = <double>source.width / width, down = <double>source.height / height
     cdef Taps rows
     with nogil:
@@ -140,21 +167,17 @@ def scale(const uint8_t[:, :, :] image, projection, uint8_t[:, ::1] out, int par
                 weights[3 * x + 2] = source.blue
             else:
                 weights[x] = source.red + source.green + source.blue
-        for x in range(width):
-            place_taps(columns + x, x, across, source.width)
-            for tap in range(tap_count(across)):
-                columns[x].index[tap] *= colours
         for y in range(height * part // parts, height * (part + 1) // parts):
             place_taps(&rows, y, down, source.height)
             blend_rows(&source, &rows, tap_count(down), weights, row)
             if colours == 3:
                 add_colours(row, size)
             if tap_count(across) == 2:  # constant counts again
-                blend_columns(row, source.offset, columns, 2, &out[y, 0], width)
+                blend_columns(row, source.offset, columns, 2, &out[y, 0])
             elif tap_count(across) == 3:
-                blend_columns(row, source.offset, columns, 3, &out[y, 0], width)
+                blend_columns(row, source.offset, columns, 3, &out[y, 0])
             else:
-                blend_columns(row, source.offset, columns, MAX_TAPS, &out[y, 0], width)
+                blend_columns(row, source.offset, columns, MAX_TAPS, &out[y, 0])
 
 
 cdef inline int projected(const Source *source, int x, int y) noexcept nogil:

@@ -3,12 +3,12 @@
 
 cdef enum:
     STRETCH = 32        # columns of a strip that share one window of the picture
+    ONE = 1 << 16       # in fixed point
     LANES = 8           # partial sums, which the compiler keeps in vectors
 
 cdef float MOST_INTERPOLATED = 1.7  # pixels to one of the strip's; more are averaged
 cdef float WIDEST_WINDOW = 1000     # pixels; more would overflow, and only an absurd band needs it
 cdef float FARTHEST = 1e7           # from the origin, likewise
-cdef float ONE = 1 << 16            # in fixed point
 
 cdef struct Strip:
     float *values
@@ -75,26 +75,35 @@ cdef bint frame_window(Window *window, const Spot *points, int count) noexcept n
 
 
 cdef void interpolate(Window window, const Spot *ends, Strip strip) noexcept nogil:
-    """`ends` has the head and the foot of each column."""
-    cdef int32_t x, y, step_x, step_y, upper, lower
-    cdef const uint16_t *at
+    """`ends` has the head and the foot of each column.
+
+    A row is made in three passes, so that the compiler can vectorise all but the fetching.
+    """
+    cdef int32_t[STRETCH] x, y, step_x, step_y, places
+    cdef uint16_t[2 * STRETCH] above, below  # the pixels on the left and the right, in turn
+    cdef int32_t upper, lower, share
+    cdef float *values
     cdef Spot head, foot
-    cdef int column, row
-    for column in range(strip.width):
-        head, foot = ends[2 * column], ends[2 * column + 1]
-        step_x = <int32_t>((foot.x - head.x) * ONE / strip.rows)
-        step_y = <int32_t>((foot.y - head.y) * ONE / strip.rows)
-        x = <int32_t>((head.x - window.left - <float>0.5) * ONE) + step_x // 2
-        y = <int32_t>((head.y - window.top - <float>0.5) * ONE) + step_y // 2
-        for row in range(strip.rows):
-            at = window.levels + (y >> 16) * window.width + (x >> 16)
-            upper = at[0] + ((at[1] - at[0]) * (x >> 8 & 255) >> 8)
-            at += window.width
-            lower = at[0] + ((at[1] - at[0]) * (x >> 8 & 255) >> 8)
-            strip.values[row * strip.stride + column] = (
-                256 * upper + (lower - upper) * (y >> 8 & 255)
-            ) / ONE
-            x, y = x + step_x, y + step_y
+    cdef Py_ssize_t n, row
+    for n in range(strip.width):
+        head, foot = ends[2 * n], ends[2 * n + 1]
+        step_x[n] = <int32_t>((foot.x - head.x) * ONE / strip.rows)
+        step_y[n] = <int32_t>((foot.y - head.y) * ONE / strip.rows)
+        x[n] = <int32_t>((head.x - window.left - <float>0.5) * ONE) + step_x[n] // 2
+        y[n] = <int32_t>((head.y - window.top - <float>0.5) * ONE) + step_y[n] // 2
+    for row in range(strip.rows):
+        values = strip.values + row * strip.stride
+        for n in range(strip.width):
+            places[n] = (y[n] >> 16) * window.width + (x[n] >> 16)
+        for n in range(strip.width):
+            memcpy(above + 2 * n, window.levels + places[n], 2 * sizeof(uint16_t))
+            memcpy(below + 2 * n, window.levels + window.width + places[n], 2 * sizeof(uint16_t))
+        for n in range(strip.width):
+            share = x[n] >> 8 & 255
+            upper = above[2 * n] + ((above[2 * n + 1] - above[2 * n]) * share >> 8)
+            lower = below[2 * n] + ((below[2 * n + 1] - below[2 * n]) * share >> 8)
+            values[n] = (256 * upper + (lower - upper) * (y[n] >> 8 & 255)) / <float>ONE
+            x[n], y[n] = x[n] + step_x[n], y[n] + step_y[n]
 
 
 cdef int interpolate_band(Source source, Band band, Strip strip, Buffer memory) except -1 nogil:
