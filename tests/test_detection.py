@@ -303,3 +303,19 @@ def test_the_maps_targets_point_at_the_middle_of_the_drawn_line():
     assert inside.sum() > 500
     planes = batch.inputs.reshape(-1, 32, 32, 4, 4).swapaxes(2, 3).reshape(-1, 128, 128)
     assert np.mean(np.abs(planes[crop[inside], y[inside], x[inside]]) > 1) > 0.9
+
+
+@pytest.mark.parametrize(("score", "levels"), [(0.65, 1), (0.9, 4)])
+def test_only_convincing_small_print_leads_on_to_ever_finer_levels(score, levels):
+    scales = []
+
+    class Endless(MapSearch):
+        """Finds print that is too small on every level, as in a halftone."""
+
+        def _tiled(self, _scene, scale, *_):
+            scales.append(scale)
+            return level(0, 1500 / scale, 300, 6 / scale, score).diced(375)
+
+    search, scene = Endless(), Scene(np.zeros((10, 10), np.uint8))
+    search._refined(scene, search._tiled(scene, 0.15), 0.15)
+    assert len(set(scales[1:])) == levels

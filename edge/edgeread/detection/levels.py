@@ -25,6 +25,7 @@ LEAST_GAIN = 1.2  # a level that is less fine than this against the last one sho
 PROBED_SCALE = 0.35  # print that an overview this small can't show may still be legible
 PROBE_ZOOM = 8  # the probe then sees the sizes just below the overview's
 LIKELY = 0.6  # the score from which a piece is evidence of small print
+CONVINCING = 0.73  # the mean score of pieces that are print; a halftone's are weaker
 CORE = 0.55  # the share of a line's height in which cells mark it
 SUPERSEDED = 26  # pixels of a finer level: lower print is left to that level alone
 STEEP = 1.4  # the slope of 55 degrees
@@ -58,6 +59,12 @@ def pyramid(scene: Scene, channel: str, scale: float) -> list[Level]:
 def _steep(pieces: Bands) -> Mask:
     across, down = np.abs(pieces.end - pieces.start).T
     return np.asarray(down > STEEP * across)
+
+
+def _evident(pieces: Bands, least_mean: float) -> Floats:
+    """The heights of the likely pieces, or none if the scores of all are low on average."""
+    convincing = pieces.score.sum() >= least_mean * len(pieces)
+    return pieces.height[(pieces.score > LIKELY) & convincing]
 
 
 def letters(heights: Floats, scale: float) -> float:
@@ -146,18 +153,20 @@ class MapSearch:
         """Lines from a level's pieces. Small print is mapped again, on ever finer levels.
 
         Those go by the pieces and not by lines, because rows that are too small run together.
+        After the first they must convince, or a halftone's dots would lead on to the finest.
         """
         found: list[Bands] = []
         while True:
             small = pieces[pieces.height * scale < self.small]
-            heights = small.height[small.score > LIKELY]
+            heights = _evident(small, CONVINCING if found else 0)
             enough = letters(heights, scale) >= self.least_small
             if not (enough and (finer := self._finer_scale(heights, scale))):
                 return Bands.joined([*found, self._lines(pieces, scale)])
             channel = int(np.bincount(small.channel).argmax())
             chosen = tiles.round_points(small.centre, finer)
             fine = self._tiled(scene, finer, chosen, channel)
-            if tiles.cut_print(scene, fine.centre, finer, chosen):  # it had passed for a texture
+            unseen = fine[fine.height * scale < self.small]  # it may have passed for a texture
+            if tiles.cut_print(scene, unseen.centre, finer, chosen):
                 chosen = tiles.all_over(scene, finer)
                 fine = self._tiled(scene, finer, chosen, channel)
             superseded = tiles.within(pieces.centre, finer, chosen)
@@ -169,7 +178,7 @@ class MapSearch:
         """The scale for print too small for the overview to show, if a few samples have any."""
         probe = min(PROBE_ZOOM * scene.scale, 1)
         seen = self._tiled(scene, probe, tiles.busiest(scene, probe, known.centre))
-        heights = seen.height[(seen.height * scale < tiles.VISIBLE) & (seen.score > LIKELY)]
+        heights = _evident(seen[seen.height * scale < tiles.VISIBLE], CONVINCING)
         enough = letters(heights, probe) >= tiles.PROBED_LETTERS
         return self._finer_scale(heights, scale) if enough else None
 

@@ -29,7 +29,7 @@ class Triage:
     likely: float = 0.64  # it is read even if the verifier finds nothing, unless it stands alone
     discount: float = 0.05  # off its score in that case, which also lets a verified line replace it
     least_searched: float = 0.6  # regions seldom find a line round a weaker seed
-    most_searched: int = 2  # seeds that aren't sure, round which Extremal Regions are searched
+    most_searched: int = 1  # seeds that aren't sure, round which Extremal Regions are searched
 
     def _settled(self, seeds: Bands) -> Mask:
         return (seeds.score >= self.sure) & (seeds.aspect >= self.long)
