@@ -15,12 +15,14 @@ from edgeread.core.models import Model
 from edgeread.core.paths import MODELS
 from edgeread.language.prior import prior_for
 from edgeread.layout.gaps import as_parts
-from edgeread.recognition import displays, marks, recutting
+from edgeread.recognition import displays, line_recognizer, marks, recutting
 from edgeread.recognition.confidence import EVIDENCE, METADATA_KEY, Confidence, LineEvidence
 from edgeread.recognition.ctc import Decoder
 from edgeread.recognition.interface import Expectation, Token, Transcript
+from edgeread.recognition.reviewing import Reviews
 from edgeread.recognition.routing import without_scraps
-from edgeread.recognition.selection import Words, with_gaps, with_unread_ends
+from edgeread.recognition.selection import Words, is_doubtful, trusted, with_gaps, with_unread_ends
+from edgeread.scene import Scene
 from export.recognizer.calibrate import Outcome, fit
 from scenes import LIBRARY, page, system_font
 
@@ -320,3 +322,37 @@ def test_the_ends_of_a_picture_cropped_to_one_line_are_no_gaps(reader):
     picture = page("250 grams daily", height=48)
     box = picture.point(lambda value: 255 - value).getbbox()
     assert reader.read(picture.crop(box)).text == "250 grams daily"
+
+
+def read_along(picture, band):
+    pipeline = Reader().pipeline
+    read = pipeline.preset.recognizer(Scene(np.asarray(picture)), band, pipeline.expected)
+    return " ".join(token.text for token in trusted(read))
+
+
+@pytest.mark.parametrize("ink", [(200, 30, 30), (20, 130, 40), (30, 70, 220)])
+def test_coloured_letters_are_told_from_their_shadows(ink):
+    font = system_font("DejaVuSans-Bold.ttf")
+    picture = page([(69, 72, "MEAT MARKET")], (480, 200), ink=(70,) * 3, font=font)
+    ImageDraw.Draw(picture).text((60, 60), "MEAT MARKET", ink, ImageFont.truetype(font, 36))
+    assert read_along(picture, Bands.of((60, 84), (350, 84), 34, score=0.9)) == "MEAT MARKET"
+
+
+@pytest.mark.parametrize(("score", "printed", "right"), [(0.6, 1, 0), (1, 0.3, 0), (1, 1, 0.9)])
+def test_neither_clutter_nor_a_good_reading_is_reviewed(score, printed, right):
+    def read(score, printed, right):
+        view = Bands.of((0, 10), (200, 10), 20, score=score)
+        return Transcript(view, [Token("word", right, (0, 0, 1, 1), printed)])
+
+    assert Reviews().wanted(read(1, 1, 0))
+    assert not Reviews().wanted(read(score, printed, right))
+
+
+@pytest.mark.parametrize(
+    ("text", "peak", "kept"),
+    [("40A17-B993", 0.5, True), ("40A17-B993", 0.3, False), ("4017", 0.9, False)],
+)
+def test_a_long_code_of_plain_characters_is_doubtful_and_not_dropped(text, peak, kept):
+    token = line_recognizer._token(text, (0, 0, 1, 1), right=0.1, printed=0.99, peak=peak)
+    assert bool(trusted(Transcript(VIEW, [token]))) == kept
+    assert is_doubtful(text, token.confidence)

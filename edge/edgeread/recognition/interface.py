@@ -43,6 +43,16 @@ class Transcript(NamedTuple):
         """The number of characters in words that are expected to be right."""
         return sum(token.confidence * len(token.text) for token in self.tokens)
 
+    @property
+    def sureness(self) -> float:
+        """The share of its characters that are expected to be right."""
+        return self.merit / max(sum(len(token.text) for token in self.tokens), 1)
+
+    @property
+    def worth(self) -> float:
+        """The same, allowing that the whole line may mean nothing."""
+        return self.sureness * (1 - self.meaningless)
+
 
 class Expectation(NamedTuple):
     """What is known of the text beforehand."""

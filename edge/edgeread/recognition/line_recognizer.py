@@ -16,6 +16,7 @@ from edgeread.recognition.ctc import Decoder
 from edgeread.recognition.interface import Expectation, Extent, Token, Transcript, is_number
 from edgeread.recognition.lookalikes import SharedDecoder
 from edgeread.recognition.recutting import SLACK, Cut, Framing
+from edgeread.recognition.reviewing import Reviews
 from edgeread.recognition.selection import LEAST_ALONE, SURELY_PRINT, with_unread_ends
 from edgeread.results import GAP
 from edgeread.scene import Scene
@@ -35,7 +36,7 @@ DOTTED = 20  # pixels: a lower view is too coarse to show the dots of its letter
 STAMP_DIGITS = 4  # in the shortest date
 # Room for a point and an outer sign, and no following of raised digits as if they were a slope.
 NUMBER_FRAMING = Framing(margin=0.12, pitch=18, ends=0.7, stiffness=2)
-HOPELESS = 0.15  # the probability of being print below which a word isn't worth a second cut
+HOPELESS = 0.6  # the probability of being print below which a word isn't worth a second cut
 LONG_CODE, PLAIN = 8, 0.4  # characters, and the probability that each of them has
 
 
@@ -84,6 +85,7 @@ class LineRecognizer:
     sure: float = 0.8  # the confidence from which a word needs no second cut
     sure_number: float = 0.94  # higher, because a crowded point or an outer sign is easily lost
     recut_height: float = 12  # smaller print is doubtful for lack of pixels, which no cut mends
+    reviews: Reviews = Reviews()
     decoder: Decoder = field(init=False)
     confidence: Confidence = field(init=False)
 
@@ -125,6 +127,18 @@ class LineRecognizer:
         transcript = Transcript(view, tokens, upside_down, other_script, mirrored, scripts=named)
         return Cut(transcript, columns, starts, edges, evidence, line)
 
+    def _reviewed(self, scene: Scene, view: Bands, expected: Expectation) -> Cut:
+        """The reading of a view or, if that is poor, of a better one."""
+        best = first = self.cut(scene, view, expected)
+        for review in self.reviews.views:
+            if not self.reviews.wanted(best.transcript):
+                break
+            if other_view := review(scene, first.transcript):
+                other = self.cut(scene, other_view, expected)
+                if self.reviews.admits(first.transcript, other.transcript):
+                    best = recutting.better(best, other, whole=False)
+        return best
+
     def _doubts(self, token: Token, large: bool) -> bool:
         if token.printed < HOPELESS or token.text == GAP:
             return False
@@ -165,7 +179,7 @@ class LineRecognizer:
 
     def read_view(self, scene: Scene, view: Bands, expected: Expectation) -> Transcript:
         """Read a band that already has its margins, and its doubtful words again."""
-        first = self.cut(scene, view, expected)
+        first = self._reviewed(scene, view, expected)
         result, large = first.transcript, view.start_height[0] >= self.recut_height
         doubted = [self._doubts(token, large) for token in result.tokens]
         if not any(doubted) or result.meaningless > recutting.MEANINGLESS:

@@ -142,10 +142,6 @@ def _gaps(cut: Cut) -> int:
     return sum(token.text == GAP for token in cut.transcript.tokens)
 
 
-def _sureness(transcript: Transcript) -> float:
-    return transcript.merit / max(sum(len(token.text) for token in transcript.tokens), 1)
-
-
 def _starts_with_a_point(read: Transcript) -> bool:
     return bool(read.tokens and read.meaningless < NOT_TEXT and _POINTED.match(read.tokens[0].text))
 
@@ -159,7 +155,7 @@ def better(first: Cut, second: Cut, whole: bool) -> Cut:
     old, new = first.transcript, second.transcript
     wins = new.merit > old.merit and _gaps(second) >= _gaps(first)
     gains_point = _starts_with_a_point(new) and not _starts_with_a_point(old)
-    wins &= (whole and not gains_point) or _sureness(new) > _sureness(old)
+    wins &= (whole and not gains_point) or new.sureness > old.sureness
     best, other = (second, first) if wins else (first, second)
     tokens = compared(best.transcript, other.transcript)
     return best._replace(transcript=best.transcript._replace(tokens=tokens))

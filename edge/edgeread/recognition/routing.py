@@ -101,15 +101,9 @@ def _is_suspect(first: Transcript, expected: Expectation) -> bool:
     return hinted and bool(trusted(first))  # the rest is blur and clutter, and silent anyway
 
 
-def _worth(transcript: Transcript) -> float:
-    """The share of its characters that are expected to be right."""
-    characters = sum(len(token.text) for token in transcript.tokens)
-    return transcript.merit / max(characters, 1) * (1 - transcript.meaningless)
-
-
 def _is_unread_sign(transcript: Transcript) -> bool:
     """Large print that was surely there and came to little, as ornate lettering does."""
-    if not transcript.tokens or transcript.meaningless > NOT_TEXT or _worth(transcript) >= POOR:
+    if not transcript.tokens or transcript.meaningless > NOT_TEXT or transcript.worth >= POOR:
         return False
     view = transcript.view
     return bool(view.score[0] >= SIGN_SCORE and view.start_height[0] >= SIGN_HEIGHT)
@@ -145,9 +139,9 @@ def _likelier(first: Transcript, second: Transcript) -> Transcript:
     if first.other_script > NOT_TEXT:
         return second
     if second.other_script > NOT_TEXT:  # to name a script, both must find the line foreign
-        return first if _worth(first) > GOOD else first._replace(tokens=[])
+        return first if first.worth > GOOD else first._replace(tokens=[])
     if _has(_FURTHER, trusted(second)):
-        return second if _worth(second) > max(_worth(first), GOOD) else first
+        return second if second.worth > max(first.worth, GOOD) else first
     if len(first.tokens) != len(second.tokens) or not _has(_NEAR_FURTHER, trusted(second)):
         return first
     pairs = zip(first.tokens, second.tokens, strict=True)
@@ -196,7 +190,7 @@ class Router:
         if not (likely or last_resort):
             return best
         third = _by_pack(pack, scene, line, expected)
-        if third.vetted or (last_resort and _worth(third) > GOOD):
+        if third.vetted or (last_resort and third.worth > GOOD):
             return third
         turned = best is second and dict(second.scripts).get(pack.script, 0) > SURELY_NAMED
         return best._replace(upside_down=NOT_TEXT) if turned else best
