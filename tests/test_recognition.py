@@ -19,6 +19,7 @@ from edgeread.recognition import displays, line_recognizer, marks, recutting
 from edgeread.recognition.confidence import EVIDENCE, METADATA_KEY, Confidence, LineEvidence
 from edgeread.recognition.ctc import Decoder
 from edgeread.recognition.interface import Expectation, Token, Transcript
+from edgeread.recognition.orientation import right_way_up
 from edgeread.recognition.reviewing import Reviews
 from edgeread.recognition.routing import without_scraps
 from edgeread.recognition.selection import Words, is_doubtful, trusted, with_gaps, with_unread_ends
@@ -356,3 +357,27 @@ def test_a_long_code_of_plain_characters_is_doubtful_and_not_dropped(text, peak,
     token = line_recognizer._token(text, (0, 0, 1, 1), right=0.1, printed=0.99, peak=peak)
     assert bool(trusted(Transcript(VIEW, [token]))) == kept
     assert is_doubtful(text, token.confidence)
+
+
+@pytest.mark.parametrize("lacking", range(3))
+def test_another_view_never_wins_by_losing_a_word(lacking):
+    def read(view, confidence):
+        spans = np.array([(20, 60), (70, 110), (120, 180)]) - view.start[0, 0]
+        extents = [(a, 0, b, 1) for a, b in spans / view.length[0]]
+        return Transcript(view, [Token("word", confidence, extent, 1.0) for extent in extents])
+
+    first, other = read(VIEW, 0.2), read(VIEW.padded(2, 0), 0.99)
+    assert Reviews().admits(first, other)
+    del other.tokens[lacking]
+    assert not Reviews().admits(first, other)
+
+
+@pytest.mark.parametrize(("number", "turned"), [("92380595", "S6S08EZ6"), ("82092117", "LLIZ60Z8")])
+@pytest.mark.parametrize("downwards", [True, False])
+def test_a_sideways_number_beats_the_letters_that_it_shows_upside_down(number, turned, downwards):
+    def read(lines):
+        texts = [number if (down > 0) == downwards else turned for _, down in lines.direction]
+        return [Transcript(VIEW, [Token(text, 0.95, (0, 0, 1, 1))]) for text in texts]
+
+    [best] = right_way_up(Bands.of((10, 0), (10, 200), 20), read)[1]
+    assert best.tokens[0].text == number

@@ -135,7 +135,7 @@ class LineRecognizer:
                 break
             if other_view := review(scene, first.transcript):
                 other = self.cut(scene, other_view, expected)
-                if self.reviews.admits(first.transcript, other.transcript):
+                if self.reviews.admits(best.transcript, other.transcript):
                     best = recutting.better(best, other, whole=False)
         return best
 

@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from edgeread.core.bands import Bands
-from edgeread.recognition.interface import Transcript
+from edgeread.recognition.interface import Transcript, is_number
 from edgeread.recognition.selection import trusted
 
 Read = Callable[[Bands], list[Transcript]]
 SIDEWAYS = math.sin(math.radians(65))  # a steeper line is as likely to run one way as the other
 TELLING = "347"  # digits that are no digit upside down; each is worth two letters, which they fake
+TURNED_DIGITS = "OIlZEhSL"  # letters that digits pass for upside down, so none counts in a number
 CLEAR = 8  # letters that, once surely read, spare sideways lines their reading the other way up
 SUSPECT = 0.3  # the network's probability from which a line counts as upside down
 DECISIVE = 1  # letters by which one way up must read better than the other
@@ -19,7 +20,8 @@ RIVAL_WEIGHT = 0.4  # of confidence that a sure reading the other way up takes a
 
 
 def _telling(text: str) -> int:
-    return sum(map(str.isalpha, text)) + 2 * sum(map(text.count, TELLING))
+    faked = sum(map(text.count, TURNED_DIGITS)) if is_number(text) else 0
+    return sum(map(str.isalpha, text)) - faked + 2 * sum(map(text.count, TELLING))
 
 
 def legibility(transcripts: Sequence[Transcript]) -> float:

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 
 from edgeread.core.bands import Bands
 from edgeread.detection.colour import other_channel
-from edgeread.recognition.interface import Transcript
+from edgeread.recognition.interface import Token, Transcript
 from edgeread.recognition.recutting import MEANINGLESS
 from edgeread.recognition.selection import NOT_TEXT
 from edgeread.scene import Scene
 
 Review = Callable[[Scene, Transcript], Bands | None]  # from the first reading to another view
 CORE = -0.3, -0.14  # a view's padding back to its line, along and across
+COVERED = 0.5  # of a word, on which another reading must have something
 COLOUR_HEIGHT = 24  # pixels of a view: cameras and JPEG keep no colour in finer print
 
 
@@ -45,6 +46,18 @@ class Reframed:
 LONGER_AND_LOWER = Reframed(0.4, -0.12)
 
 
+def _stretch(token: Token, read: Transcript) -> tuple[float, float]:
+    """Where a token starts and ends, in pixels from the middle that all views of a line share."""
+    length = float(read.view.length[0])
+    return (token.extent[0] - 0.5) * length, (token.extent[2] - 0.5) * length
+
+
+def _is_covered(stretch: tuple[float, float], others: list[tuple[float, float]]) -> bool:
+    start, end = stretch
+    common = sum(max(min(end, right) - max(start, left), 0) for left, right in others)
+    return common >= COVERED * (end - start)
+
+
 @dataclass(frozen=True)
 class Reviews:
     """The views that are tried in turn, until a reading is good."""
@@ -62,6 +75,14 @@ class Reviews:
         found = read.view.score[0] >= self.least_score and read.view.height[0] >= self.least_height
         return found and any(token.printed >= self.least_printed for token in read.tokens)
 
-    def admits(self, first: Transcript, other: Transcript) -> bool:
-        """Whether a reading may stand against the first. Only a good one denies another script."""
-        return other.worth > self.good or max(first.meaningless, other.meaningless) <= NOT_TEXT
+    def admits(self, best: Transcript, other: Transcript) -> bool:
+        """Whether a reading may stand against the best so far.
+
+        It may not if it lacks a word, as a colour difference lacks the black ones. And only a good
+        one can deny that the line is foreign.
+        """
+        words = (token for token in best.tokens if token.printed >= self.least_printed)
+        others = [_stretch(token, other) for token in other.tokens]
+        if not all(_is_covered(_stretch(word, best), others) for word in words):
+            return False
+        return other.worth > self.good or max(best.meaningless, other.meaningless) <= NOT_TEXT
