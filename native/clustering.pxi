@@ -27,20 +27,21 @@ cdef void least_median_line(
 
     Any two of three feet fit exactly, so a slight preference for level lines breaks such ties.
     """
-    cdef float slope, offset, cost, least = 1e30
-    cdef int trial, index
+    cdef float slope, offset, tilt, least = 1e30
+    cdef int trial, index, better
     cdef Spot a, b
     for trial in range(min(count, HYPOTHESES)):
         index = trial * count // min(count, HYPOTHESES)
         a, b = feet[index], feet[(index + count // 2) % count]
         slope = (b.y - a.y) / (b.x - a.x) if a.x != b.x else 0
         offset = a.y - slope * a.x
+        tilt, better = 0.05 * fabs(slope) * line.height, 0
         for index in range(count):
-            residuals[index] = fabs(feet[index].y - slope * feet[index].x - offset)
-        qsort(residuals, count, sizeof(float), compare_floats)
-        cost = residuals[count // 2] + 0.05 * fabs(slope) * line.height
-        if cost < least:
-            least, line.slope, line.offset = cost, slope, offset
+            residuals[index] = fabs(feet[index].y - slope * feet[index].x - offset) + tilt
+            better += residuals[index] < least
+        if better > count // 2:  # only then is the median lower, so few trials need the sort
+            qsort(residuals, count, sizeof(float), compare_floats)
+            least, line.slope, line.offset = residuals[count // 2], slope, offset
 
 
 cdef inline float line_distance(const Cluster *a, const Cluster *b) noexcept nogil:

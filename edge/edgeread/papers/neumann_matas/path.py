@@ -64,14 +64,14 @@ def _node_scores(graph: Graph, weights: Weights, allowed: Mask) -> Floats:
 
 def _edge_scores(graph: Graph, weights: Weights, language: Floats) -> Floats:
     """Eq. 20, for each node (rows) after each (columns)."""
-    (left, _, right, _), (low, high) = graph.boxes.T, graph.intervals.T
+    left, _, right, _ = np.ascontiguousarray(graph.boxes.T, np.float32)
+    low, high = np.ascontiguousarray(graph.intervals.T, np.float32)
     gaps, widths = left[:, None] - right, right - left
     shared = np.minimum(high[:, None], high) - np.maximum(low[:, None], low)
     scores = weights.overlap * shared.clip(-MOST_SHARED, MOST_SHARED)
     scores -= weights.gap * gaps.clip(0, MOST_GAP)
-    scores += (
-        weights.language * language[graph.classes, graph.classes[:, None]] * (gaps < SAME_WORD)
-    )
+    follows = (weights.language * language.T)[graph.classes].take(graph.classes, 1)
+    scores += follows * (gaps < SAME_WORD)
     scores[gaps < -MOST_OVERLAP * np.minimum(widths[:, None], widths)] = -np.inf
     return np.asarray(scores, np.float32)
 

@@ -64,11 +64,12 @@ class Positions(NamedTuple):
 def contour_boxes(labels: Indices) -> Floats:
     """The boxes of the regions that are tall enough for letters and lie within the strip."""
     ys, xs = np.nonzero(labels)
-    owners, points = labels[ys, xs], np.stack([xs, ys], 1)
+    owners = labels[ys, xs]
     starts = np.full((labels.max() + 1, 2), np.inf, np.float32)
     ends = np.zeros_like(starts)
-    np.minimum.at(starts, owners, points)
-    np.maximum.at(ends, owners, points + 1)
+    for axis, places in enumerate((xs.astype(np.float32), ys.astype(np.float32))):
+        np.minimum.at(starts[:, axis], owners, places)
+        np.maximum.at(ends[:, axis], owners, places + 1)
     within = (starts > 0).all(1) & (ends < labels.shape[::-1]).all(1)
     _, heights = (ends - starts).T
     return np.asarray(np.hstack([starts, ends])[within & (heights > LEAST_HEIGHT)])
