@@ -16,7 +16,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from edgeread import Reader, presets
 from edgeread.core.arrays import Bytes
+from edgeread.live.capture.video import Frame
 from export import demo
+from export.measure.live import load
 from export.measure.readers import tiny_models
 
 
@@ -53,6 +55,15 @@ def call(reader: Reader, pixels: Bytes, runs: int = 9) -> str:
     return f"{1000 * np.median(times):.1f} ms, {len(reading.words)} words"
 
 
+def loop(reader: Reader, width: int, height: int) -> str:
+    """The live loop's share of a core on the demo's walk."""
+    frames = (
+        Frame(number / demo.FPS, np.asarray(frame.convert("L").resize((width, height))))
+        for number, frame in enumerate(demo.walk())
+    )
+    return "{cores:.3f} of a core, {texts} texts".format(**load(frames, reader))
+
+
 def scene(width: int, height: int) -> Bytes:
     return np.asarray(demo.filmed(demo.street(), 0, 0).resize((width, height)))
 
@@ -82,17 +93,19 @@ def textures(height: int, width: int) -> dict[str, Bytes]:
     return {name: pattern.astype(np.uint8) for name, pattern in patterns.items()}
 
 
+def every_preset(saved: Callable[[Bytes, str], Path]) -> None:
+    inputs = {str(size): scene(*size) for size in ((320, 240), (1280, 720), (4000, 3000))}
+    for name in presets.PRESETS:
+        reader = Reader(name)
+        for label, pixels in (inputs | {"500 words": dense_page(500)}).items():
+            run = command(saved(pixels, "jpg"), "--preset", name)
+            print(name, label, call(reader, pixels, 5), run, sep=" | ", flush=True)
+        for size in ((640, 400), (1920, 1200)):
+            print(name, f"live {size}", loop(reader, *size), sep=" | ", flush=True)
+
+
 def everyday(folder: Path, saved: Callable[[Bytes, str], Path]) -> None:
     frame, rng = scene(1280, 720), np.random.default_rng(0)
-    for size in ((320, 240), (1280, 720), (1920, 1080), (4000, 3000)):
-        print(size, call(Reader(), scene(*size)), command(saved(scene(*size), "jpg")), sep=" | ")
-    for name in presets.PRESETS:
-        print(
-            name,
-            *(call(Reader(name, threads), frame) for threads in (1, 2)),
-            command(saved(frame, "jpg"), "--preset", name),
-            sep=" | ",
-        )
     lexicon = folder / "lexicon.txt"
     lexicon.write_text(
         "\n".join(
@@ -142,6 +155,7 @@ def main() -> None:
             Image.fromarray(pixels).save(path := Path(folder, f"input.{suffix}"), compress_level=1)
             return path
 
+        every_preset(saved)
         everyday(Path(folder), saved)
         for inputs in (
             textures(720, 1280) | {"page": dense_page(5000)},
