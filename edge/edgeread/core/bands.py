@@ -218,12 +218,6 @@ class Bands:
         result.bend[:] *= -1
         return result
 
-    def scaled(self, across: float, down: float, size: float) -> "Bands":
-        """In a picture of another size. Heights and bends are multiplied by `size`."""
-        result = self.copy()
-        result.rows[:, :_SCORE] *= np.array([across, down] * 2 + [size] * 4, np.float32)
-        return result
-
     def mapped(self, origin: Floats, axes: Floats, size: float) -> "Bands":
         """In other coordinates, where a point is `origin + point @ axes`."""
         result = self.copy()

@@ -134,7 +134,7 @@ class Capture:
         findings = self._pipeline.find(scene, opening)
         (width, height), zoom = self._surface.size, self._surface.size[0] / scene.width
         parts = findings.parts((scene.width, scene.height), (width, height))
-        lines = findings.lines.scaled(zoom, zoom, zoom)
+        lines = findings.lines.mapped(np.zeros(2), zoom * np.eye(2), zoom)
         scripts = findings.unknown_script, findings.missing_scripts
         self.reading = FrameReading(lines, lines, parts, set(), *scripts)
         return [line for line in parts if line]
