@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 from edgeread import Lexicon, Reader, Reading, SettingsError, Word, presets
 from edgeread.language.prior import prior_for
@@ -58,6 +58,16 @@ def test_every_preset_reads_and_any_thread_count_agrees(preset):
 def test_stages_can_be_mixed(finder, recognizer):
     mixed = replace(presets.named(finder), recognizer=presets.named(recognizer).recognizer)
     assert Reader(mixed).read(page("Market Street", height=56)).text == "Market Street"
+
+
+@pytest.mark.parametrize("preset", presets.PRESETS)
+def test_no_preset_s_box_cuts_into_its_word(preset):
+    image = Image.new("L", (640, 400), 255)
+    ImageDraw.Draw(image).text((90, 140), "HERE", 0, ImageFont.load_default(120))
+    ink = ImageOps.invert(image).point(lambda level: 255 * (level > 127)).getbbox()
+    [word] = Reader(preset).read(image).words
+    room = np.concatenate([ink[:2] - np.min(word.box, 0), np.max(word.box, 0) - ink[2:]])
+    assert (room / (ink[3] - ink[1]) > -0.025).all()
 
 
 def test_the_rotated_mode_and_colour_channels_of_neumann_matas():

@@ -14,7 +14,7 @@ from edgeread.core.bands import Bands
 from edgeread.core.models import Model
 from edgeread.core.paths import MODELS
 from edgeread.language.prior import prior_for
-from edgeread.layout.gaps import as_parts
+from edgeread.layout.gaps import as_parts, tightened
 from edgeread.recognition import displays, line_recognizer, marks, recutting
 from edgeread.recognition.confidence import EVIDENCE, METADATA_KEY, Confidence, LineEvidence
 from edgeread.recognition.ctc import Decoder
@@ -270,7 +270,7 @@ def test_softening_is_a_binomial_blur_that_keeps_the_contrast(passes):
 @pytest.mark.parametrize("length", [0.5, 2, 5, 40])
 def test_the_box_of_a_narrow_word_never_turns_round(length):
     words = Words(["t"], Bands.of((100, 100), (100 + length, 100), 60, score=1), np.zeros(1, int))
-    [[word]] = as_parts(words, 1, (400, 300), (400, 300))
+    [[word]] = as_parts(tightened(words, [True]), 1, (400, 300), (400, 300))
     (left, top), _, (right, bottom), _ = word.box
     assert 100 <= left < right <= 100 + length
     assert top < bottom

@@ -17,7 +17,7 @@ from edgeread.detection.sources import RegionSearch, Source, search_regions
 from edgeread.detection.triage import Triage
 from edgeread.language.lexicon import Lexicon
 from edgeread.layout.blocks import arrange
-from edgeread.layout.gaps import as_parts
+from edgeread.layout.gaps import as_parts, tightened
 from edgeread.layout.occlusion import with_hidden_print
 from edgeread.layout.signs import with_lone_signs
 from edgeread.layout.underscores import with_underscores
@@ -167,6 +167,7 @@ class Pipeline:
             trace.candidates, trace.lines, trace.transcripts = candidates, read, transcripts
         settled = lookalikes.settled(routing.without_scraps(transcripts), self.expected)
         words = self._completed(scene, selection.placed(list(map(self._kept, settled))))
+        words = tightened(words, [transcript.roomy for transcript in settled])
         missing = routing.missing_scripts(settled)
         foreign = selection.unknown_script(settled) or bool(missing)
         return Findings(words, read, lines[old], foreign, missing)

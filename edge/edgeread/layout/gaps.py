@@ -1,11 +1,11 @@
 """Words and gaps as results, with the gaps that only their place in the frame reveals."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from edgeread.core.bands import Bands
 from edgeread.recognition.interface import is_number
 from edgeread.recognition.selection import PROSE_WORDS, Words, is_doubtful
 from edgeread.results import GAP, Edge, Gap, Part, Point, Word
@@ -16,7 +16,7 @@ NUMBER_ROOM = 0.45  # the blank half of a 1 and the bearing of the next digit
 SPACE_ROOM = 0.18  # with less than a space, another word may follow
 NAME_ROOM = -0.03  # a name often fills the picture, and a cut through it leaves a trace
 CROPPED = 2.0  # heights across a picture that was cropped to one line, whose ends are meant
-OVERSHOOT = 0.03  # heights by which the recognizer's boxes pass the ink
+OVERSHOOT = 0.03  # heights by which a network's boxes pass the ink
 LEEWAY = 0.04  # heights by which they pass it further at a word's start and foot
 SLIVER = 0.2  # heights of length
 
@@ -81,17 +81,22 @@ def _clipped(part: Part, size: Size) -> Part:
     return part if box == part.box else replace(part, box=box)
 
 
-def _tightened(boxes: Bands) -> Bands:
-    """A sliver loses only a share of its length, or it would turn round."""
-    height = 1 / boxes.aspect.clip(SLIVER)
-    extents = np.tile(np.array([0, 0, 1, 1 - LEEWAY], np.float32), (len(boxes), 1))
+def tightened(words: Words, roomy: Sequence[bool]) -> Words:
+    """With boxes that end at the ink, on the lines that are `roomy`.
+
+    A sliver loses only a share of its length, or it would turn round.
+    """
+    chosen = np.array(roomy, bool)[words.lines]
+    height = chosen / words.bands.aspect.clip(SLIVER)
+    extents = np.zeros((len(chosen), 4), np.float32)
     extents[:, 0], extents[:, 2] = (OVERSHOOT + LEEWAY) * height, 1 - OVERSHOOT * height
-    return boxes.parts(extents)
+    extents[:, 3] = 1 - LEEWAY * chosen
+    return words._replace(bands=words.bands.parts(extents))
 
 
 def as_parts(words: Words, count: int, scene_size: Size, size: Size) -> list[list[Part]]:
     """The parts of each of `count` lines, in the pixels of an input that the scene shows."""
-    corners = _tightened(words.bands).corners * np.divide(size, scene_size)
+    corners = words.bands.corners * np.divide(size, scene_size)
     boxes, scores = corners.round(1).tolist(), words.bands.score.tolist()
     lines: list[list[Part]] = [[] for _ in range(count)]
     for line, text, score, points in zip(

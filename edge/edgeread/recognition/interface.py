@@ -27,6 +27,7 @@ class Transcript(NamedTuple):
     vetted: bool = False  # the recognizer has itself dropped what isn't text, so all is kept
     scripts: tuple[tuple[str, float], ...] = ()  # the parts of `other_script` that have a name
     by_shape: bool = False  # its look-alike letters may yet be given to another script
+    roomy: bool = False  # its extents pass the ink, as those that a network measures do
 
     @property
     def length(self) -> float:

@@ -124,7 +124,9 @@ class LineRecognizer:
                 texts, extents.tolist(), trust, peaks, strict=True
             )
         ]
-        transcript = Transcript(view, tokens, upside_down, other_script, mirrored, scripts=named)
+        transcript = Transcript(
+            view, tokens, upside_down, other_script, mirrored, scripts=named, roomy=True
+        )
         return Cut(transcript, columns, starts, edges, evidence, line)
 
     def _reviewed(self, scene: Scene, view: Bands, expected: Expectation) -> Cut:

@@ -139,6 +139,4 @@ class PaddleRecognizer:
             reach = half / float(view.aspect[0])
             extent = shares[first] - reach, edge, shares[last] + reach, 1 - edge
             tokens.append(Token(texts[n], right, extent, printed))
-        return (
-            Transcript(view, _vetted(tokens), vetted=True) if foreign else Transcript(view, tokens)
-        )
+        return Transcript(view, _vetted(tokens) if foreign else tokens, vetted=foreign, roomy=True)
