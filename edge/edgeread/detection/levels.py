@@ -64,7 +64,8 @@ def _steep(pieces: Bands) -> Mask:
 def _evident(pieces: Bands, least_mean: float) -> Floats:
     """The heights of the likely pieces, or none if the scores of all are low on average."""
     convincing = pieces.score.sum() >= least_mean * len(pieces)
-    return pieces.height[(pieces.score > LIKELY) & convincing]
+    likely: Mask = (pieces.score > LIKELY) & convincing
+    return pieces[likely].height
 
 
 def letters(heights: Floats, scale: float) -> float:
@@ -81,8 +82,8 @@ class MapSearch:
     least_cell: float = 0.45  # the probability from which a cell counts
     least_line: float = 0.4
     least_height: float = 0  # pixels of a level: lower lines are left to another search
-    small: float = 7.5  # pixels of a level: lower print is measured better on a finer one
-    least_small: float = 40  # letters of such print that make a finer level worth its time
+    small: float = 8.5  # pixels of a level: lower print is measured better on a finer one
+    least_small: float = 30  # letters of such print that make a finer level worth its time
     wanted: float = 10.5  # the height in pixels that the finer level gives them
     most_scale: float = 1.5  # enlarging further shows the map nothing more
     models: Path = MODELS
