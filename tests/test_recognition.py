@@ -21,7 +21,7 @@ from edgeread.recognition.ctc import Decoder
 from edgeread.recognition.interface import Expectation, Token, Transcript
 from edgeread.recognition.orientation import right_way_up
 from edgeread.recognition.reviewing import Reviews
-from edgeread.recognition.routing import without_scraps
+from edgeread.recognition.routing import Router, without_scraps
 from edgeread.recognition.selection import Words, is_doubtful, trusted, with_gaps, with_unread_ends
 from edgeread.scene import Scene
 from export.recognizer.calibrate import Outcome, fit
@@ -381,3 +381,28 @@ def test_a_sideways_number_beats_the_letters_that_it_shows_upside_down(number, t
 
     [best] = right_way_up(Bands.of((10, 0), (10, 200), 20), read)[1]
     assert best.tokens[0].text == number
+
+
+LIT = {"0": "abcdef", "1": "bc", "2": "abged", "3": "abgcd", "5": "afgcd", "9": "abcdfg"}
+SEGMENTS = {
+    **{name: (8, y, 42, y) for name, y in zip("agd", (0, 50, 100), strict=True)},
+    **{"f": (0, 8, 0, 42), "e": (0, 58, 0, 92), "b": (50, 8, 50, 42), "c": (50, 58, 50, 92)},
+}
+
+
+@pytest.mark.parametrize(
+    ("shown", "first", "last"),
+    [("21905", 1, 4), ("52139", 2, 4), ("53021", 0, 3), ("29513", 0, 2), ("9120", 0, 3)],
+)
+def test_a_number_whose_line_ends_beside_a_1_is_never_silently_short(shown, first, last):
+    pixels = np.full((400, 1000, 3), 190, np.uint8)
+    for cell, digit in enumerate(shown):
+        for ends in (np.reshape(SEGMENTS[name], (2, 2)) for name in LIT[digit]):
+            cv2.line(pixels, *(ends + np.array([300 + 80 * cell, 150])).tolist(), (30,) * 3, 7)
+    left = 300 + 80 * first + 45 * (shown[first] == "1")
+    line = Bands.of((left, 200), (350 + 80 * last, 200), 108)
+    line.score[:] = 0.95
+    read = texts(Router()(Scene(pixels), line, NO_PRIOR).tokens)
+    short = shown[first : last + 1]
+    marked = f"… {short}" if first else f"{short} …"
+    assert read == shown or (read == marked and short != shown)

@@ -14,6 +14,7 @@ from edgeread.core.models import Model, fastest_form
 from edgeread.language.prior import FURTHER_LANGUAGES
 from edgeread.language.scripts import HAN, HANGUL
 from edgeread.recognition import packs
+from edgeread.recognition.continuing import with_further_digits
 from edgeread.recognition.displays import as_display, may_be_a_display
 from edgeread.recognition.interface import Expectation, Token, Transcript, is_number
 from edgeread.recognition.line_recognizer import END_MARGIN, LineRecognizer
@@ -200,6 +201,7 @@ class Router:
         # The display recognizer knows only digits, and would make some of any script.
         if best.other_script <= NOT_TEXT and may_be_a_display(line, best):
             best = as_display(best, scene, line, expected)
+        best = with_further_digits(best, self.latin, scene, expected)
         if allowed is not None and allowed.isascii():
             return best
         unread = _is_unread_sign(best) and packs.installed()
