@@ -22,8 +22,8 @@ STUB = 2  # pieces: a repeat that adds no more than these only overshoots the be
 WORD = 1.5  # heights: a shorter line may be an emblem, which has no claim on the print in it
 # Times that a heading is higher than the print that it may overlap. Beyond that, a stroke of the
 # heading could hold the lower line, which is then a pattern, such as a row of lamps.
-SMALL_PRINT = 1.8, 16
-SURE, LEAST_SMALL = 0.72, 2.0  # the score and the length in heights that such print needs
+SMALL_PRINT = 1.8, 8
+SURE, LEAST_SMALL = 0.78, 2.0  # the score and the length in heights that such print needs
 NEARLY = 0.05  # scores that differ by less are equally good
 LENGTH_MERIT = 0.03  # a long line is better evidence than a short one with the same score
 
