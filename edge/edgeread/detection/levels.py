@@ -82,7 +82,7 @@ class MapSearch:
     least_cell: float = 0.45  # the probability from which a cell counts
     least_line: float = 0.4
     least_height: float = 0  # pixels of a level: lower lines are left to another search
-    small: float = 8.5  # pixels of a level: lower print is measured better on a finer one
+    small: float = 8  # pixels of a level: lower print is measured better on a finer one
     least_small: float = 30  # letters of such print that make a finer level worth its time
     wanted: float = 10.5  # the height in pixels that the finer level gives them
     most_scale: float = 1.5  # enlarging further shows the map nothing more
