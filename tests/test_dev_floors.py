@@ -1,4 +1,4 @@
-"""Floors on real photos, about a point under the figures in docs/results.md.
+"""Floors on real photos, a point or two under the figures in docs/results.md.
 
 The photos aren't in the repository, so these tests run only when named:
 
@@ -19,11 +19,11 @@ DEV = Path(os.environ["EDGEREAD_DEV"])
 @pytest.mark.parametrize(
     ("preset", "photos", "figure", "floor"),
     [
-        ("default", "icdar2013", "f", 82.7),
-        ("default", "svt", "r", 70.5),
+        ("default", "icdar2013", "f", 83.2),
+        ("default", "svt", "r", 74.5),
         ("default", "icdar2015", "f", 69.0),
         ("thorough", "icdar2013", "f", 84.7),
-        ("thorough", "svt", "r", 72.5),
+        ("thorough", "svt", "r", 78.0),
         ("thorough", "icdar2015", "f", 71.5),
     ],
 )
