@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import onnx
 import pytest
-from PIL import ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from edgeread import ModelError, Reader, _native
 from edgeread.core.bands import Bands
@@ -140,7 +140,9 @@ def test_spaced_letters_are_joined_only_into_a_known_word(read, meant):
 def test_a_second_cut_never_doubles_a_neighbour(again, kept):
     line, read = tokens("so", ("lt", 0.4, 1), "is", "safe"), tokens(*again.split() or "x")
     read = read if again else []
-    cut = recutting.Cut(Transcript(VIEW, read), None, np.arange(9), None, np.zeros((8, 1)), None)
+    cut = recutting.Cut(
+        Transcript(VIEW, read), None, np.arange(9), None, np.zeros((8, 1)), None, None
+    )
     framing = recutting.Framing(margin=0, pitch=16, ends=0.1)
     assert texts(recutting.trimmed(cut, framing, line, range(1, 2)).transcript.tokens) == kept
 
@@ -406,3 +408,17 @@ def test_a_number_whose_line_ends_beside_a_1_is_never_silently_short(shown, firs
     short = shown[first : last + 1]
     marked = f"… {short}" if first else f"{short} …"
     assert read == shown or (read == marked and short != shown)
+
+
+@pytest.mark.parametrize("family", ["DejaVuSans-Bold", "LiberationSans-Regular"])
+@pytest.mark.parametrize("text", ["Add 2 ¼ cups", "Harbour ¾ mile", "Take ½ now", "Salt & oil"])
+def test_a_lone_character_is_not_skipped_at_any_framing(text, family):
+    font = ImageFont.truetype(system_font(f"{family}.ttf"), 48)
+    recognizer = line_recognizer.LineRecognizer()
+    image = Image.new("RGB", (800, 200), (200,) * 3)
+    ImageDraw.Draw(image).text((100, 100), text, (30,) * 3, font, anchor="lm")
+    scene, end = Scene(np.array(image)), 100 + font.getlength(text)
+    for height, shift in itertools.product(range(46, 60), range(0, 10, 2)):
+        line = Bands.of((100 - shift, 101), (end, 101), height, score=0.95)
+        read = texts(recognizer(scene, line, NO_PRIOR).tokens)
+        assert read.replace(" ", "") == text.replace(" ", "")

@@ -30,6 +30,7 @@ END_MARGIN = 0.45  # in text heights, which recovers letters that detection miss
 MARGIN, SMALL_MARGIN, TINY_MARGIN = 0.2, 0.11, 0.27
 SMALL, TINY = 22, 9  # pixels
 STRETCH = 0.95  # narrower strips are cheaper, but crowd the characters and need more second cuts
+WIDER = 1.15  # a stretch that moves every character against the network's columns
 MIN_HEIGHT = 4.5  # pixels
 CLOSE_FRAMING, SOFT_FRAMING = Framing(margin=0.07, pitch=16), Framing(0.2, 15, blur=3)
 DOTTED = 20  # pixels: a lower view is too coarse to show the dots of its letters
@@ -127,11 +128,15 @@ class LineRecognizer:
         transcript = Transcript(
             view, tokens, upside_down, other_script, mirrored, scripts=named, roomy=True
         )
-        return Cut(transcript, columns, starts, edges, evidence, line)
+        return Cut(transcript, columns, starts, edges, evidence, line, strip)
 
     def _reviewed(self, scene: Scene, view: Bands, expected: Expectation) -> Cut:
         """The reading of a view or, if that is poor, of a better one."""
         best = first = self.cut(scene, view, expected)
+        if recutting.skips_print(first):
+            wider = self.cut(scene, view, expected, WIDER)
+            if wider.transcript.merit > first.transcript.merit + recutting.LEAST_GAINED:
+                best = wider
         for review in self.reviews.views:
             if not self.reviews.wanted(best.transcript):
                 break

@@ -5,7 +5,7 @@ A second cut straightens a slope or an arc, and gives crowded print room. It may
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from edgeread.core.arrays import Floats, Indices
 from edgeread.core.bands import Bands
 from edgeread.recognition.confidence import LineEvidence
 from edgeread.recognition.interface import Token, Transcript, is_number
-from edgeread.recognition.selection import LEAST_ALONE, NOT_TEXT, trusted
+from edgeread.recognition.selection import LEAST_ALONE, NOT_TEXT, SURE_WORD, trusted
 from edgeread.results import GAP
 
 SLACK = 0.06  # heights round a word's ink, so that its box holds all of it
@@ -26,6 +26,9 @@ AGREEMENT = 0.5  # of its doubt, which a word loses to a sure reading of it as t
 DISPUTE = 0.3  # of its confidence, which a number loses to a sure reading of it as another
 NO_ROOM, FURTHER = 0.12, 1.2  # a view's heights: past its last word, and that it is then given more
 LEAST_GAINED = 0.3  # characters by which the longer view must read better
+HOLE = 0.5, 2  # a view's heights: the spaces that could hold a skipped character
+CLEAR_OF_WORDS, CLEAR_OF_LINES = 0.12, 0.2  # a view's heights round such a space's middle
+INKED = 0.6  # of the strip's contrast, from which a space holds print
 _POINTED = re.compile(r"[.·]\d")
 
 
@@ -48,6 +51,7 @@ class Cut(NamedTuple):
     edges: Floats  # the network's, for each column
     evidence: Floats  # on each token
     line: LineEvidence
+    strip: Floats  # the pixels that the network saw
 
 
 def spans(tokens: Sequence[Token], doubted: Sequence[bool]) -> list[range]:
@@ -159,6 +163,24 @@ def better(first: Cut, second: Cut, whole: bool) -> Cut:
     best, other = (second, first) if wins else (first, second)
     tokens = compared(best.transcript, other.transcript)
     return best._replace(transcript=best.transcript._replace(tokens=tokens))
+
+
+def skips_print(cut: Cut) -> bool:
+    """Whether there is ink in a space between two words.
+
+    The network names a fraction or an ampersand in one column only, and can miss it between two.
+    """
+    length, (rows, width) = cut.transcript.length, cut.strip.shape
+    inset, edge = CLEAR_OF_WORDS / length, round(CLEAR_OF_LINES * rows)
+    for word, after in pairwise(cut.transcript.tokens):
+        left, right = max(word.extent[2], 0), min(after.extent[0], 1)
+        wide = HOLE[0] < (right - left) * length < HOLE[1]
+        if wide and min(word.confidence, after.confidence) > SURE_WORD:
+            middle = cut.strip[edge:-edge]
+            space = middle[:, int((left + inset) * width) : int((right - inset) * width)]
+            if space.std() > INKED * middle.std():
+                return True
+    return False
 
 
 def lengthened(read: Transcript) -> Bands | None:
