@@ -149,9 +149,10 @@ class LineRecognizer:
     def _doubts(self, token: Token, large: bool) -> bool:
         if token.printed < HOPELESS or token.text == GAP:
             return False
+        number = is_number(token.text) or token.text == "%"  # which a small ¾ passes for
         if token.confidence >= self.sure:
-            return token.confidence < self.sure_number and is_number(token.text)
-        return large or is_number(token.text)
+            return token.confidence < self.sure_number and number
+        return large or number
 
     def _cut_again(
         self, scene: Scene, line: Cut, span: range, expected: Expectation, large: bool
