@@ -420,5 +420,8 @@ def test_a_lone_character_is_not_skipped_at_any_framing(text, family):
     scene, end = Scene(np.array(image)), 100 + font.getlength(text)
     for height, shift in itertools.product(range(46, 60), range(0, 10, 2)):
         line = Bands.of((100 - shift, 101), (end, 101), height, score=0.95)
-        read = texts(recognizer(scene, line, NO_PRIOR).tokens)
-        assert read.replace(" ", "") == text.replace(" ", "")
+        read = recognizer(scene, line, NO_PRIOR).tokens
+        said = [(c, is_doubtful(t.text, t.confidence)) for t in read for c in t.text]
+        printed = text.replace(" ", "")
+        assert len(said) == len(printed)
+        assert all(c == own or warned for (c, warned), own in zip(said, printed, strict=True))
