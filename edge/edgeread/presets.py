@@ -19,7 +19,7 @@ from edgeread.errors import SettingsError
 from edgeread.pipeline import Preset
 from edgeread.recognition.interface import Recognizer
 from edgeread.recognition.line_recognizer import LineRecognizer
-from edgeread.recognition.reviewing import Reframed, Reviews
+from edgeread.recognition.reviewing import Reframed, Review, Reviews
 from edgeread.recognition.routing import Router
 from edgeread.scene import View
 
@@ -40,7 +40,7 @@ def default() -> Preset:
 
 def thorough() -> Preset:
     """The default, but mapped both finer and coarser, and more lines are read again."""
-    views = (*Reviews().views, Reframed(along=0, across=0.15))
+    views: tuple[Review, ...] = (*Reviews().views, Reframed(along=0, across=0.15))
     reviews = Reviews(views, good=0.95, least_height=9, least_score=0.75, least_printed=0.8)
     recognizer = LineRecognizer(sure=0.95, sure_number=0.98, recut_height=5, reviews=reviews)
     finer = MapSearch(zoom=1.25, least_line=0.55, small=9, least_small=12, wanted=13)
