@@ -6,14 +6,11 @@ The display's frame can pass for a digit too, so a number grows only if two reco
 
 import re
 
-import numpy as np
-
 from edgeread.recognition.displays import display_recognizer
 from edgeread.recognition.interface import Expectation, Token, Transcript
 from edgeread.recognition.line_recognizer import LineRecognizer
-from edgeread.recognition.recutting import FURTHER
-from edgeread.recognition.selection import trusted
-from edgeread.results import GAP
+from edgeread.recognition.recutting import longer_view
+from edgeread.recognition.selection import trusted, with_end_gaps
 from edgeread.scene import Scene
 
 LEAST_HEIGHT = 40  # pixels of the view: smaller numbers are mostly a page's
@@ -31,21 +28,13 @@ def _is_large_number(read: Transcript) -> bool:
     return bool(trusted(read) and read.view.height[0] >= LEAST_HEIGHT and not read.view.stacked[0])
 
 
-def _with_gaps(read: Transcript, before: bool, after: bool) -> Transcript:
-    left, top, right, bottom = read.tokens[0].extent
-    first = [Token(GAP, 0.0, (min(left, 0), top, left, bottom), 1.0)] * before
-    last = [Token(GAP, 0.0, (right, top, max(right, 1), bottom), 1.0)] * after
-    return read._replace(tokens=[*first, *read.tokens, *last])
-
-
 def with_further_digits(
     read: Transcript, recognizer: LineRecognizer, scene: Scene, expected: Expectation
 ) -> Transcript:
     """A lone large number with the digits that a longer view shows, or a gap if they are unsure."""
     if not _is_large_number(read):
         return read
-    digits, further = _digits(read.tokens[0]), FURTHER / read.length
-    view = read.view.parts(np.array([[-further, 0, 1 + further, 1]]))
+    digits, view = _digits(read.tokens[0]), longer_view(read)
     longer = recognizer.cut(scene, view, expected).transcript
     for token in longer.tokens:
         before, found, after = _digits(token).partition(digits)
@@ -54,5 +43,7 @@ def with_further_digits(
             backing = max((t.confidence for t in others if t.text == token.text), default=0)
             if min(token.confidence, backing) >= SURE:
                 return longer._replace(tokens=[token])
-            return _with_gaps(read, bool(before), bool(after))
+            left, _, right, _ = read.tokens[0].extent
+            start, end = min(left, 0) if before else None, max(right, 1) if after else None
+            return with_end_gaps(read, start, end)
     return read

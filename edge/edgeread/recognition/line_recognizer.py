@@ -135,7 +135,7 @@ class LineRecognizer:
         best = first = self.cut(scene, view, expected)
         if recutting.skips_print(first):
             wider = self.cut(scene, view, expected, WIDER)
-            if wider.transcript.merit > first.transcript.merit + recutting.LEAST_GAINED:
+            if recutting.reads_more(wider.transcript, first.transcript):
                 best = wider
         for review in self.reviews.views:
             if not self.reviews.wanted(best.transcript):

@@ -25,7 +25,7 @@ MEANINGLESS = 0.9  # a line that is so surely upside down or foreign gains nothi
 AGREEMENT = 0.5  # of its doubt, which a word loses to a sure reading of it as the same
 DISPUTE = 0.3  # of its confidence, which a number loses to a sure reading of it as another
 NO_ROOM, FURTHER = 0.12, 1.2  # a view's heights: past its last word, and that it is then given more
-LEAST_GAINED = 0.3  # characters by which the longer view must read better
+LEAST_GAINED = 0.3  # characters by which a longer or wider view must read better
 HOLE = 0.5, 2  # a view's heights: the spaces that could hold a skipped character
 CLEAR_OF_WORDS, CLEAR_OF_LINES = 0.12, 0.2  # a view's heights round such a space's middle
 INKED = 0.6  # of the strip's contrast, from which a space holds print
@@ -183,6 +183,15 @@ def skips_print(cut: Cut) -> bool:
     return False
 
 
+def longer_view(read: Transcript, before: bool = True, after: bool = True) -> Bands:
+    further = FURTHER / read.length
+    return read.view.parts(np.array([[-further * before, 0, 1 + further * after, 1]]))
+
+
+def reads_more(other: Transcript, first: Transcript) -> bool:
+    return other.merit > first.merit + LEAST_GAINED
+
+
 def lengthened(read: Transcript) -> Bands | None:
     """A longer view, if a word was read right up to an end of this one, which may have cut it.
 
@@ -192,8 +201,8 @@ def lengthened(read: Transcript) -> Bands | None:
         return None
     length, start, end = read.length, read.tokens[0].extent[0], read.tokens[-1].extent[2]
     rooms = 0 if _starts_with_a_point(read) else start, 1 - end
-    before, after = (FURTHER / length * (room * length < NO_ROOM) for room in rooms)
-    return read.view.parts(np.array([[-before, 0, 1 + after, 1]])) if before or after else None
+    before, after = (room * length < NO_ROOM for room in rooms)
+    return longer_view(read, before, after) if before or after else None
 
 
 def fuller(short: Transcript, long: Transcript) -> Transcript:
@@ -201,7 +210,7 @@ def fuller(short: Transcript, long: Transcript) -> Transcript:
         texts = ["".join(token.text for token in read.tokens) for read in (short, long)]
         if texts[1].lstrip(".·") == texts[0][1:]:
             return long
-    return long if long.merit > short.merit + LEAST_GAINED else short
+    return long if reads_more(long, short) else short
 
 
 def spliced(line: Transcript, span: range, again: Transcript) -> Transcript:

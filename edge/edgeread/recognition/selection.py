@@ -100,16 +100,24 @@ def trusted(transcript: Transcript) -> list[Token]:
     return [token for token in transcript.tokens if token.confidence >= LEAST_IN_COMPANY]
 
 
+def with_end_gaps(transcript: Transcript, start: float | None, end: float | None) -> Transcript:
+    """With a gap from `start` to its first token, and from its last to `end`, where given."""
+    tokens = transcript.tokens
+    (left, top, _, bottom), (_, head, right, foot) = tokens[0].extent, tokens[-1].extent
+    before = [] if start is None else [Token(GAP, 0.0, (start, top, left, bottom), 1.0)]
+    after = [] if end is None else [Token(GAP, 0.0, (right, head, end, foot), 1.0)]
+    return transcript._replace(tokens=[*before, *tokens, *after])
+
+
 def with_unread_ends(transcript: Transcript) -> Transcript:
     """With a gap where a line of prose runs on, by the detector, too blurred to give any token."""
     tokens = transcript.tokens
     if len(tokens) < PROSE_WORDS:
         return transcript
-    (left, top, _, bottom), (_, head, right, foot) = tokens[0].extent, tokens[-1].extent
     least = UNREAD_END / transcript.length
-    before = [Token(GAP, 0.0, (least / 2, top, left, bottom), 1.0)] * (left > least)
-    after = [Token(GAP, 0.0, (right, head, 1 - least / 2, foot), 1.0)] * (1 - right > least)
-    return transcript._replace(tokens=[*before, *tokens, *after])
+    start = least / 2 if tokens[0].extent[0] > least else None
+    end = 1 - least / 2 if 1 - tokens[-1].extent[2] > least else None
+    return with_end_gaps(transcript, start, end)
 
 
 def _is_print(tokens: list[Token], place: int) -> bool:
